@@ -1,0 +1,137 @@
+"""Corpora in files: `read` takes the forms that users bring, and what `write` writes reads back the same."""
+
+import os
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from pathlib import Path
+
+from xlal import storage
+from xlal.errors import XlalError
+from xlal.formats import conll, dataset, files, jsonl, plain, spreadsheet
+from xlal.formats.guess import guess_format, is_parted_by_spaces
+from xlal.formats.reading import Reading, shown
+from xlal.text.sentence import Corpus
+
+__all__ = ["READ_FORMATS", "WRITE_FORMATS", "check_writable", "read", "write"]
+
+_TEXT_READERS: dict[str, Callable[[str, Reading], None]] = {
+    "conll": conll.read,
+    "jsonl": jsonl.read,
+    "json": jsonl.read,
+    "csv": spreadsheet.read,
+    "tsv": spreadsheet.read,
+    "text": plain.read,
+    "wrapped": partial(plain.read, wrapped=True),
+    "tokens": plain.read_tokens,
+}
+_WRITERS: dict[str, Callable[[Corpus, Path], None]] = {
+    "conll": conll.write,
+    "jsonl": jsonl.write,
+    "json": partial(jsonl.write, array=True),
+    "csv": spreadsheet.write,
+    "tsv": partial(spreadsheet.write, delimiter="\t"),
+    "parquet": partial(dataset.write, parquet=True),
+    "datasets": dataset.write,
+}
+READ_FORMATS = (*_TEXT_READERS, "parquet", "datasets")
+WRITE_FORMATS = tuple(_WRITERS)
+
+_EXTENSIONS = {
+    **dict.fromkeys((".conll", ".conllu", ".iob", ".iob2", ".bio"), "conll"),
+    **{f".{name}": name for name in ("jsonl", "json", "csv", "tsv", "parquet")},
+    ".ndjson": "jsonl",
+}
+_NOT_TEXT = {
+    **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "Save the sheet as CSV (UTF-8)"),
+    **dict.fromkeys((".docx", ".doc", ".odt", ".rtf", ".pdf", ".html", ".xml"), "Save it as plain text"),
+    **dict.fromkeys((".zip", ".gz", ".bz2", ".xz", ".tar"), "Unpack it"),
+}
+
+
+def read(
+    source: str | Path,
+    *,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    tag_names: Sequence[str] | None = None,
+    column: str | None = None,
+) -> Corpus:
+    """Read a file, a `datasets` folder or a Hub data set (`owner/name:config:split`), with tags as IOB2.
+
+    `format` overrules the extension and the content. `tag_names` names numbered tags, from 0. `column` is
+    the tags' column or field: its name, or its number from 1. Repairs are logged to `xlal` in one warning.
+    """
+    reading = Reading(str(source), tag_names, column)
+    path = Path(source)
+    format = _checked(format, READ_FORMATS)
+    by_name = _EXTENSIONS.get(path.suffix.lower())
+    try:
+        is_dataset = (format or by_name) in ("parquet", "datasets") or dataset.is_named_by(str(source))
+    except OSError as error:
+        raise XlalError(f"{source} cannot be read: {error.strerror}.") from error
+    if is_dataset:
+        dataset.read(str(source), reading)
+        return reading.finish()
+    if format is None and (advice := _NOT_TEXT.get(path.suffix.lower())):
+        raise XlalError(f"{source}: xlal does not read {path.suffix} files. {advice}, and give that.")
+    text = files.read_text(path, encoding)
+    format = format or _format_of(text, by_name)
+    if _TEXT_READERS[format] is not jsonl.read:
+        files.check_lines(text, reading.file)
+    _TEXT_READERS[format](text, reading)
+    return reading.finish()
+
+
+def write(corpus: Corpus, path: str | Path, *, format: str | None = None) -> None:
+    """Write a corpus, whole or not at all, in `format` or else in the one that the extension names."""
+    format = check_writable(path, format)
+    target = Path(path).resolve()
+    try:
+        with storage.atomic(target) as draft:
+            _WRITERS[format](corpus, draft)
+            if target.is_dir():
+                storage.remove(target)
+    except OSError as error:
+        raise XlalError(f"{path} cannot be written: {error.strerror}.") from error
+
+
+def check_writable(path: str | Path, format: str | None = None) -> str:
+    """The format that `write` would use. Raises the error that it would, without touching anything."""
+    path = Path(path)
+    extensions = {**_EXTENSIONS, ".txt": "conll", "": "datasets"}
+    format = _checked(format, WRITE_FORMATS) or extensions.get(path.suffix.lower())
+    if format is None:
+        raise XlalError(
+            f"{path}: xlal does not write {path.suffix} files. End the name in .conll, .jsonl, .json, .csv, "
+            ".tsv or .parquet, or in no extension for a datasets folder."
+        )
+    try:
+        if path.is_dir():
+            if format != "datasets" or not dataset.is_replaceable(path) or Path.cwd() == path.resolve():
+                raise XlalError(
+                    f"{path} is an existing folder, which xlal will not replace. Name a new file."
+                )
+        elif path.exists() and (format == "datasets" or not path.is_file()):
+            raise XlalError(f"{path} exists, and cannot be replaced by {format} output. Choose another name.")
+        folder = next(parent for parent in path.resolve().parents if parent.exists())
+    except OSError as error:
+        raise XlalError(f"{path} cannot be written: {error.strerror}.") from error
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise XlalError(f"{path} cannot be written: {folder} is not a folder that you may write in.")
+    return format
+
+
+def _checked(format: str | None, known: Collection[str]) -> str | None:
+    if format is not None and format.lower() not in known:
+        raise XlalError(f"{shown(format)} is not a format here. Choose from {', '.join(known)}.")
+    return format and format.lower()
+
+
+def _format_of(text: str, by_name: str | None) -> str:
+    """Go by the name, but know that columns are saved under one another's extensions."""
+    by_content = guess_format(text)
+    if by_name == "conll" and by_content in ("csv", "jsonl"):
+        return by_content
+    if by_name in ("csv", "tsv") and by_content == "conll" and is_parted_by_spaces(text):
+        return by_content
+    return by_name or by_content

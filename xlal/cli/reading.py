@@ -1,0 +1,51 @@
+"""Options shared by the commands that read a corpus."""
+
+from typing import Annotated
+
+import typer
+
+from xlal.formats import READ_FORMATS
+
+_PANEL = "Reading"
+
+Format = Annotated[
+    str | None,
+    typer.Option(
+        "--format",
+        metavar="NAME",
+        help=f"The input's format, where its name and content mislead: {', '.join(READ_FORMATS)}.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Encoding = Annotated[
+    str,
+    typer.Option(
+        "--encoding",
+        metavar="NAME",
+        help="The input's encoding, such as cp1252 or utf-16.",
+        rich_help_panel=_PANEL,
+    ),
+]
+TagNames = Annotated[
+    str | None,
+    typer.Option(
+        "--tag-names",
+        metavar="O,B-PER,...",
+        help="The names of numbered tags, in order from 0.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Column = Annotated[
+    str | None,
+    typer.Option(
+        "--column",
+        metavar="NAME|N",
+        help="The column or field that holds the tags: its name, or its number from 1.",
+        rich_help_panel=_PANEL,
+    ),
+]
+
+
+def split_names(names: str | None) -> list[str] | None:
+    """The items of a list typed with commas or spaces between them."""
+    return None if names is None else names.replace(",", " ").split()

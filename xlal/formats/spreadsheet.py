@@ -1,0 +1,87 @@
+"""CSV and TSV as spreadsheets save them: a word a row, or a column of running text."""
+
+import csv
+import io
+import re
+from pathlib import Path
+
+from xlal.formats import columns, plain, schemes
+from xlal.formats.columns import Row
+from xlal.formats.guess import is_comment
+from xlal.formats.layout import WORD_NAMES, find_layout, label_of
+from xlal.formats.reading import Reading
+from xlal.text.sentence import Corpus
+
+_DELIMITERS = "\t;,|"
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+# What a spreadsheet would take for a formula, a date, a truth value or a number to reformat.
+_UNSAFE = re.compile(r"'*+(?:[=+@-].*|true|false|(?![1-9]\d{0,10}$|0$)[$(.]?\d[\d.,:/%)e+-]*)", re.I | re.S)
+
+
+def read(text: str, reading: Reading) -> None:
+    rows = [Row(line, cells if any(cells) else []) for line, cells in _rows(text, reading)]
+    header, rows = columns.split_header(rows, reading, least=1)
+    if not header:
+        rows = [row for row in rows if not _is_comment(row.cells)]
+    layout = find_layout([cells for _, cells in rows if cells], header, reading)
+    texts = [(line, cells[layout.word]) for line, cells in rows if len(cells) > layout.word]
+    if header:
+        running = label_of(header[layout.word]) not in WORD_NAMES
+    else:
+        running = 2 * sum(" " in cell for _, cell in texts) > len(texts)
+    for line, cells in rows:
+        if header and any(cells[len(header) :]) and (running or not cells[layout.word] or layout.tag is None):
+            reading.fail(line, 'the row has more cells than the header. Put a comma in quotes: ",".')
+    if running and layout.tag is None:
+        for line, cell in texts:
+            plain.add_passage(cell, line, reading)
+        return
+    for line, cells in rows:
+        if len(cells) > layout.word:
+            word = cells[layout.word]
+            if "\n" in word:
+                reading.fail(line, 'a quotation mark here is not closed. Write the word " as """".')
+            if word.startswith("'") and _UNSAFE.fullmatch(word):
+                cells[layout.word] = word[1:]
+    columns.add_rows(rows, layout, reading)
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return bool(cells) and cells[0].startswith("# ") and is_comment("\t".join(cells))
+
+
+def _rows(text: str, reading: Reading) -> list[Row]:
+    sample = [_QUOTED.sub("", line[:2000]) for line in text[:100_000].split("\n")[:200] if line.strip()]
+    delimiter = max(_DELIMITERS, key=lambda mark: sum(mark in line for line in sample))
+    if 2 * sum(delimiter in line for line in sample) < len(sample) and not any(
+        schemes.is_plainly_tag(cell.strip()) for line in sample for cell in line.split(delimiter)[1:]
+    ):
+        delimiter = "\t"
+    if delimiter == "\t":
+        # Tab-separated corpora leave the word " bare, which would open a cell that swallows the next lines.
+        lines = enumerate(text.split("\n"), 1)
+        return [Row(number, [_unquoted(cell.strip()) for cell in line.split("\t")]) for number, line in lines]
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows, line = [], 1
+    try:
+        for cells in reader:
+            rows.append(Row(line, [cell.strip() for cell in cells]))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        reading.fail(line, f'this row is not valid CSV ({error}). Write the word " as """".')
+    return rows
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"').strip() if _QUOTED.fullmatch(cell) else cell
+
+
+def write(corpus: Corpus, path: Path, *, delimiter: str = ",") -> None:
+    # Excel takes a file for UTF-8 only if it has a byte-order mark.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file, delimiter=delimiter)
+        writer.writerow(["sentence", "word"] if corpus.tags is None else ["sentence", "word", "tag"])
+        for number, sentence in enumerate(corpus.sentences):
+            for position, word in enumerate(map(columns.escape, sentence.words)):
+                tag = [] if corpus.tags is None else [corpus.tags[number][position] or schemes.UNKNOWN]
+                writer.writerow([number + 1, f"'{word}" if _UNSAFE.fullmatch(word) else word, *tag])

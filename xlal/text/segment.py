@@ -1,0 +1,122 @@
+"""Running text cut into sentences and words: Unicode's rules (ICU), amended where they harm names."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
+
+from icu4py.breakers import SentenceBreaker, WordBreaker
+
+from xlal.text.sentence import Origin, Sentence
+
+Offsets = list[tuple[int, int]]
+
+# A full stop after one of these belongs to it, and ends no sentence.
+TITLES = frozenset(
+    {"Alh", "Bw", "Capt", "Col", "Dk", "Dkt", "Dr", "Dra", "Eng", "Engr", "Fr", "Gen", "Gov", "Hon", "Lt"}
+    | {"Maj", "Mh", "Mhe", "Mlle", "Mme", "Mnu", "Mr", "Mrs", "Ms", "Mt", "Nkk", "Prof", "Rev", "Sgt"}
+    | {"Sr", "Sra", "St"}
+)
+
+_APOSTROPHES = frozenset("'‘’")
+_LINE = re.compile(r"[^\n]+")
+_PARAGRAPH = re.compile(r"(?:[^\S\n]*+\S[^\n]*+\n?)++|[^\S\n]+")
+_SPACES = re.compile(r"[\n\r\u1361\u200b\ufeff]")
+_SURROGATES = re.compile(r"[\ud800-\udfff]")
+_DOTTED = re.compile(r"[^\W\d](?:\.[^\W\d])+")
+_UNBROKEN = re.compile(
+    r"(?<![\w.+-])(?:(?:https?://|www\.)[^\s<>\"]*[\w/]|[\w.+-]++@[\w-]++(?:\.[\w-]++)+)|\.{2,}|።+"
+)
+
+
+def segment(text: str, *, file: str | None = None, wrapped: bool = False) -> list[Sentence]:
+    """The sentences of `text`, each with its own `text` and `offsets`, and an origin if `file` is named.
+
+    A line break ends a sentence; if the text is `wrapped`, only an empty line does.
+    """
+    sentences = []
+    line, counted = 1, 0
+    for block in (_PARAGRAPH if wrapped else _LINE).finditer(text):
+        for words in _sentences(block[0]):
+            lines = []
+            for start, _ in words:
+                line += text.count("\n", counted, block.start() + start)
+                counted = block.start() + start
+                lines.append(line)
+            first, last = words[0][0], words[-1][1]
+            sentences.append(
+                Sentence(
+                    tuple(block[0][start:stop] for start, stop in words),
+                    None if file is None else Origin(file, lines),
+                    block[0][first:last],
+                    tuple((start - first, stop - first) for start, stop in words),
+                )
+            )
+    return sentences
+
+
+def word_offsets(text: str) -> Offsets:
+    """Where each word of `text` starts and stops, in code points."""
+    plain = _plain(text)
+    inside = {at for match in _UNBROKEN.finditer(plain) for at in range(match.start() + 1, match.end())}
+    cuts = [cut for cut in _cuts(WordBreaker(plain, "und")) if cut not in inside]
+    # ICU hangs a stray combining mark on the space before it.
+    pieces = [(stop - len(plain[start:stop].lstrip()), stop) for start, stop in pairwise(cuts)]
+    pieces = [(start, stop) for start, stop in pieces if start < stop]
+    joints = {*_apostrophe_joints(plain, pieces), *_abbreviation_joints(plain, pieces)}
+    words: Offsets = []
+    for start, stop in pieces:
+        words.append((words.pop()[0] if start in joints else start, stop))
+    return words
+
+
+def _plain(text: str) -> str:
+    """`text` as ICU should see it, character for character. Amharic's full stop is often typed as ፡፡."""
+    return _SPACES.sub(" ", _SURROGATES.sub("\ufffd", text).replace("፡፡", "።።"))
+
+
+def _cuts(pieces: Iterable[str]) -> list[int]:
+    # ICU's own offsets count UTF-16 units.
+    return list(accumulate(map(len, pieces), initial=0))
+
+
+def _apostrophe_joints(text: str, pieces: Offsets) -> Iterator[int]:
+    """An apostrophe at a word's edge is a letter (Hausa 'yan), unless two pair up as quotation marks."""
+    opened: list[int] = []
+    for (_, before), (start, stop), (after, _) in _with_neighbours(pieces):
+        if text[start:stop] not in _APOSTROPHES:
+            continue
+        if after == stop and text[stop].isalpha():
+            opened.append(stop)
+        elif before == start and opened:
+            opened.pop()
+        elif before == start and text[start - 1].isalpha():
+            yield start
+    yield from opened
+
+
+def _abbreviation_joints(text: str, pieces: Offsets) -> Iterator[int]:
+    """Titles, initials and the likes of U.S. keep their full stop when more text follows."""
+    for (first, before), (start, stop), (after, _) in _with_neighbours(pieces):
+        if text[start:stop] == "." and before == start and after > 0:
+            word = text[first:before]
+            if word.title() in TITLES or (len(word) == 1 and word.isupper()) or _DOTTED.fullmatch(word):
+                yield start
+
+
+def _with_neighbours(pieces: Offsets) -> Iterator[Sequence[tuple[int, int]]]:
+    padded = [(-1, -1), *pieces, (-1, -1)]
+    return zip(padded, padded[1:], padded[2:], strict=False)
+
+
+def _sentences(block: str) -> Iterator[Offsets]:
+    starts = set(_cuts(SentenceBreaker(_plain(block), "und")))
+    words: Offsets = []
+    for start, stop in word_offsets(block):
+        if words and start in starts:
+            last = block[words[-1][0] : words[-1][1]]
+            if not (last.endswith(".") and last[0].isalpha()):
+                yield words
+                words = []
+        words.append((start, stop))
+    if words:
+        yield words
