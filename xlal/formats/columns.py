@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from xlal.formats import schemes
-from xlal.formats.layout import SENTENCE_NAMES, TAG_NAMES, TEXT_NAMES, WORD_NAMES, Layout, label_of
+from xlal.formats.layout import INDEX, SENTENCE_NAMES, TAG_NAMES, TEXT_NAMES, WORD_NAMES, Layout, label_of
 from xlal.formats.reading import Reading, shown
 from xlal.text.sentence import Origin, Sentence
 
@@ -15,6 +15,7 @@ DOCUMENT_MARK = "-DOCSTART-"
 
 _ESCAPE = '\\"'
 _AWKWARD = re.compile(r'^(?:-DOCSTART-|\\"|[\s\ufeff]|#.*\s)|[\x00-\x1f\x85\u2028\u2029]|\s$')
+_WHOLE = re.compile(r"(\d{1,18})(?:[.,]0+)?")
 _ROWS_ABOVE_HEADER = 30
 
 
@@ -32,12 +33,12 @@ def escape(word: str, *, spaces: bool = False) -> str:
     return word
 
 
-def unescape(cell: str) -> str:
+def unescape(text: str) -> str:
     with suppress(ValueError):
-        word = json.loads(cell[1:])
-        if word.encode() and escape(word, spaces=True) == cell:
+        word = json.loads(text[1:])
+        if word.encode() and escape(word, spaces=True) == text:
             return word
-    return cell
+    return text
 
 
 def split_header(rows: list[Row], reading: Reading, *, least: int) -> tuple[list[str], list[Row]]:
@@ -47,7 +48,7 @@ def split_header(rows: list[Row], reading: Reading, *, least: int) -> tuple[list
         known.add(label_of(reading.column))
     header, best, widest = None, least - 1, 0
     for number, (_, cells) in enumerate(rows[:_ROWS_ABOVE_HEADER]):
-        labels = [label_of(cell) for cell in cells if cell]
+        labels = [label_of(name) for name in cells if name]
         score = len(known.intersection(labels))
         if score < 2 and any(map(schemes.is_plainly_tag, cells[1:])):
             break
@@ -59,8 +60,8 @@ def split_header(rows: list[Row], reading: Reading, *, least: int) -> tuple[list
     names = rows[header].cells
     # Tables pasted one under another repeat their header.
     return names, [
-        Row(line, []) if best > 1 and cells == names else Row(line, cells) for line, cells in rows
-    ][header + 1 :]
+        Row(row.line, []) if best > 1 and row.cells == names else row for row in rows[header + 1 :]
+    ]
 
 
 def add_rows(rows: Sequence[Row], layout: Layout, reading: Reading) -> None:
@@ -76,13 +77,15 @@ def add_rows(rows: Sequence[Row], layout: Layout, reading: Reading) -> None:
 
     last_number = last_index = ""
     for line, cells in rows:
-        word, tag = _cell(cells, layout.word), _cell(cells, layout.tag)
-        if layout.sentence is not None and (number := _cell(cells, layout.sentence)) not in ("", last_number):
-            end_sentence()
+        word, tag = cell(cells, layout.word), cell(cells, layout.tag)
+        if layout.sentence is not None and cells:
+            number = _sentence_number(cell(cells, layout.sentence), last_number, line, reading)
+            if number != last_number:
+                end_sentence()
             last_number = number
-        if layout.index is not None and (index := _cell(cells, layout.index)):
+        if layout.index is not None and (index := cell(cells, layout.index)):
             # CoNLL-U lists contractions (1-2) and elided words (1.1) beside the words themselves.
-            if not index.isdigit() and not tag and index[0].isdigit():
+            if not index.isdigit() and tag in ("", schemes.UNKNOWN) and INDEX.fullmatch(index):
                 continue
             if index in ("0", "1") and last_index >= index and layout.sentence is None:
                 end_sentence()
@@ -91,7 +94,8 @@ def add_rows(rows: Sequence[Row], layout: Layout, reading: Reading) -> None:
             end_sentence()
         elif word:
             if not tag and layout.tag is not None:
-                reading.fail(line, f"{shown(word)} has no tag. Add one, or write _ for unknown.")
+                hint = " If this is a title, put # and a space before it." * (line == rows[0].line)
+                reading.fail(line, f"{shown(word)} has no tag. Add one, or write _ for unknown.{hint}")
             words.append(unescape(word) if word.startswith(_ESCAPE) else word)
             tags.append(tag.strip())
             lines.append(line)
@@ -102,5 +106,16 @@ def add_rows(rows: Sequence[Row], layout: Layout, reading: Reading) -> None:
     end_sentence()
 
 
-def _cell(cells: Sequence[str], column: int | None) -> str:
+def _sentence_number(typed: str, last: str, line: int, reading: Reading) -> str:
+    """An empty cell continues the sentence; 1, 01 and 1.0 are one number."""
+    match = _WHOLE.fullmatch(typed)
+    number = str(int(match[1])) if match else typed or last
+    if last and number.isdecimal() != last.isdecimal():
+        reading.fail(
+            line, f"the sentence number {shown(typed)} is unlike {shown(last)} above. Mend one of them."
+        )
+    return number
+
+
+def cell(cells: Sequence[str], column: int | None) -> str:
     return cells[column] if column is not None and column < len(cells) else ""

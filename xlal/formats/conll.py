@@ -21,6 +21,9 @@ def read(text: str, reading: Reading) -> None:
     header, rows = columns.split_header(rows, reading, least=2)
     widths = Counter(len(cells) for _, cells in rows if cells)
     width = max(widths, key=lambda width: (widths[width], width), default=1)
+    for line, cells in rows:
+        if 0 < len(cells) < width and "\t\t" in lines[line - 1]:
+            cells[:] = [cell.strip(" ") for cell in lines[line - 1].split("\t")]
     # Tabs keep each cell in its column. With spaces, a row of another width is in doubt.
     odd = [row for row in rows if row.cells and len(row.cells) != width and "\t" not in lines[row.line - 1]]
     for line, cells in odd:

@@ -31,12 +31,14 @@ def split_cells(line: str) -> list[str]:
 
 def is_comment(line: str) -> bool:
     """Whether a line that starts with # is a comment, and not a word such as # or #Kenya."""
-    _, *rest = split_cells(line)
+    first, *rest = split_cells(line)
     if "=" in rest[:3]:
         return True
     if not rest:
         return line.startswith("##") and not line.strip("#\t ") and len(line) > 3
-    if len(rest) == 1 and (rest[0].isupper() or rest[0].isdigit() or rest[0] in schemes.UNKNOWN_MARKS):
+    if len(rest) == 1 and (
+        first != "#" or rest[0].isupper() or rest[0].isdigit() or rest[0] in schemes.UNKNOWN_MARKS
+    ):
         return False
     return not any(map(_is_tag, rest))
 
@@ -76,8 +78,10 @@ def _is_tag(cell: str) -> bool:
 def _is_tagged(line: str, cells: list[str]) -> bool:
     if not 2 <= len(cells) <= _MOST_COLUMNS:
         return False
-    if "\t" in line.strip() or (len(cells) > 2 and INDEX.fullmatch(cells[0]) and cells[2] != "o"):
-        return any(map(_is_tag, cells[1:] if "\t" in line else cells[2:3] + cells[-1:]))
+    if "\t" in line.strip():
+        return any(map(_is_tag, cells[1:])) or (len(cells) == 2 and _is_tag(cells[0]))
+    if len(cells) > 2 and INDEX.fullmatch(cells[0]) and cells[2] != "o" and _is_tag(cells[2]):
+        return True
     return _is_tag(cells[-1]) and (len(cells) == 2 or not cells[-1].islower())
 
 

@@ -31,7 +31,8 @@ def read(text: str, reading: Reading) -> None:
         try:
             record, start = decoder.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
-            reading.fail(line, f"this is not valid JSON ({error}). Write each sentence as {_EXAMPLE}.")
+            why = getattr(error, "msg", "it is nested too deeply, or has too long a number")
+            reading.fail(line, f"this is not valid JSON ({why}). Write each sentence as {_EXAMPLE}.")
         if not isinstance(record, dict):
             reading.fail(line, f"{shown(record)} is not an object. Write each sentence as {_EXAMPLE}.")
         if _SURROGATE_ESCAPE.search(text, counted, start) and _SURROGATE.search(_dumps(record)):

@@ -23,6 +23,7 @@ SENTENCE_NAMES = (
 )
 
 INDEX = re.compile(r"[0-9]{1,9}(?:[-.][0-9]+)?")
+_NUMBERING = re.compile(r"(?:s|sent|sentence)?[ :_-]*\d+(?:[-.]\d+)?", re.I)
 _MAX_COLUMNS = 64
 _CONLLU_COLUMNS = 10
 _CHUNK_TYPES = frozenset({"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "NC", "VC", "PC"})
@@ -49,41 +50,51 @@ def find(names: Sequence[str], labels: Sequence[str]) -> int | None:
 def find_layout(rows: Sequence[Sequence[str]], header: Sequence[str], reading: Reading) -> Layout:
     """Go by the header's names, and by content where it has none."""
     labels = [label_of(name) for name in header]
-    columns = list(islice(zip_longest(labels, *rows, fillvalue=""), _MAX_COLUMNS))
-    columns = [column[1:] for column in columns]
-    counts = [Counter(filter(None, column)) for column in columns]
-    filled = [number for number, count in enumerate(counts) if count] or [0]
-
-    word = find(WORD_NAMES, labels)
-    sentence = None if word is None else find(SENTENCE_NAMES, labels)
-    if word is None:
-        word = find(TEXT_NAMES, labels)
-    if word is None:
-        word = filled[0]
-        for number, following in pairwise(filled):
-            if not _mostly(INDEX.fullmatch, counts[number], 0.9) or (
-                following == filled[-1] and _mostly(_could_be_tag, counts[following])
-            ):
-                break
-            word = following
+    columns = [column[1:] for column in islice(zip_longest(labels, *rows, fillvalue=""), _MAX_COLUMNS)]
+    counts = {number: Counter(filter(None, column)) for number, column in enumerate(columns) if any(column)}
+    if not counts:
+        return Layout(0, None, None, None)
+    word = _word_column(counts, labels)
+    tag = find(TAG_NAMES, labels)
+    if word == tag or (labels and word not in counts):
+        raise XlalError(f"{reading.file}: no column holds words. Add one, with the header word.")
+    sentence = find(SENTENCE_NAMES, labels)
+    if sentence == word or sentence not in counts:
+        sentence = None
 
     if reading.column is not None:
         tag = _chosen(reading.column, labels, len(columns), word, reading)
-    elif (tag := find(TAG_NAMES, labels)) not in filled:
-        others = [number for number in filled if number != word and (labels or number > word)]
-        tag = _tag_column({number: counts[number] for number in others if number != sentence}, reading)
-        if tag is None and others and not labels and len(columns) != _CONLLU_COLUMNS:
-            tag = _unusual_tag_column(columns[word], counts[others[-1]], others[-1], reading)
+    elif tag not in counts:
+        others = {number: count for number, count in counts.items() if number not in (word, sentence)}
+        tag = _tag_column(others, reading)
+        last = max(counts)
+        if tag is None and last > word and not labels and len(columns) != _CONLLU_COLUMNS:
+            tag = last if _holds_unusual_tags(counts[last], len(rows), reading) else None
 
     index = None
-    for number in filled:
-        if number < word and number not in (tag, sentence) and _mostly(INDEX.fullmatch, counts[number], 0.9):
-            repeats = sum(this in (last, "") for last, this in pairwise(columns[number]))
-            if 2 * repeats < len(rows):
-                index = number
+    for number, count in counts.items():
+        if number < word and number not in (tag, sentence) and _mostly(INDEX.fullmatch, count, 0.9):
+            repeats = sum(this in (previous, "") for previous, this in pairwise(columns[number]))
+            if 3 * repeats < len(rows):
+                index = number if _mostly(str.isdigit, count) else index
             elif sentence is None and not (labels[number:] and labels[number].startswith(("doc", "para"))):
                 sentence = number
-    return Layout(word, tag, sentence if sentence in filled else None, index)
+    return Layout(word, tag, sentence, index)
+
+
+def _word_column(counts: dict[int, Counter[str]], labels: Sequence[str]) -> int:
+    """The column so named; failing that, the first that holds neither numbering nor tags."""
+    if (named := find(WORD_NAMES, labels)) is not None:
+        return named
+    if (named := find(TEXT_NAMES, labels)) in counts and not _mostly(_NUMBERING.fullmatch, counts[named]):
+        return named
+    for number, following in pairwise(counts):
+        if not labels and following == max(counts) and _mostly(_could_be_tag, counts[following]):
+            return number
+        count = counts[number]
+        if not (_mostly(_NUMBERING.fullmatch, count, 0.9) or _mostly(schemes.is_plainly_tag, count, 0.9)):
+            return number
+    return max(counts)
 
 
 def _mostly(test: Callable[[str], object], counts: Counter[str], share: float = 0.5) -> bool:
@@ -122,16 +133,14 @@ def _tag_column(counts: dict[int, Counter[str]], reading: Reading) -> int | None
     return found[0] if found else None
 
 
-def _unusual_tag_column(
-    words: Sequence[str], last: Counter[str], number: int, reading: Reading
-) -> int | None:
-    """Take the last column for numbered, unknown or unprefixed tags, if anything speaks for that."""
+def _holds_unusual_tags(last: Counter[str], rows: int, reading: Reading) -> bool:
+    """Whether anything speaks for numbered, unknown or unprefixed tags in the last column."""
     if any(map(schemes.is_plainly_tag, last)):
-        return number
-    if 2 * last.total() < len(words):
-        return None
+        return True
+    if 2 * last.total() < rows:
+        return False
     if _mostly(lambda cell: cell in schemes.UNKNOWN_MARKS or _could_be_tag(cell), last):
-        return number
+        return True
     raise XlalError(
         f"{reading.file}: no column holds tags such as O and B-PER. Name the one that does with --column. "
         "For running text, give --format text; for a sentence a line, --format tokens."

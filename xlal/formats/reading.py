@@ -95,7 +95,8 @@ class Reading:
         names = {tag: self._name(tag) for tag in counts}
         entities = {tag: typed for tag, name in names.items() if (typed := schemes.parse(name))}
         spelt = schemes.spellings({typed: counts[tag] for tag, typed in entities.items()})
-        prefixed = {typed.type.upper() for typed in entities.values() if typed.prefix}
+        prefixed = any(typed.prefix for typed in entities.values())
+        types = schemes.credible_types(entities.values(), outside=OUTSIDE in map(str.upper, names.values()))
         named = bool(entities) or OUTSIDE in names.values()
         meanings: dict[str, Typed | str | None] = {UNKNOWN: None}
         mended = {}
@@ -107,7 +108,7 @@ class Reading:
                 meanings[tag] = OUTSIDE
                 if name != OUTSIDE:
                     mended[tag] = "tags typed as o or zero, read as O"
-            elif typed and (not prefixed or typed.type.upper() in prefixed | schemes.COMMON_TYPES):
+            elif typed and typed.type.upper() in types:
                 meanings[tag] = Typed(typed.prefix.upper(), spelt[typed.type.upper()])
                 if prefixed and not typed.prefix:
                     mended[tag] = "tags with no B- or I-, given one"

@@ -20,7 +20,9 @@ def add_record(record: Mapping[str, Any], line: int, reading: Reading) -> None:
     if tokens is None:
         tokens = next((fields[name] for name in TEXT_NAMES if isinstance(fields.get(name), list)), None)
     if tokens is None and text is None:
-        reading.fail(line, f'there is no "tokens" or "text" among the fields {shown(", ".join(record))}.')
+        reading.fail(
+            line, f'"tokens" or "text" is missing or null. The fields are {shown(", ".join(record))}.'
+        )
     tags, entries = _annotation(record, fields, line, reading)
 
     if tokens is None and tags is None and entries is None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 UNKNOWN = "_"
@@ -49,6 +49,17 @@ def is_plainly_tag(cell: str) -> bool:
         or typed.type.upper() in COMMON_TYPES
         or (typed.prefix.isupper() and typed.type.isupper())
     )
+
+
+def credible_types(tags: Collection[Typed], *, outside: bool) -> set[str]:
+    """A file's types, in upper case. A bare word may as well be a part of speech, a header or a stray word,
+    so it counts only in a file that has O (`outside`) and no prefixes, and if it is spelt like the others.
+    """
+    prefixed = {typed.type.upper() for typed in tags if typed.prefix}
+    if prefixed or not outside:
+        return prefixed | COMMON_TYPES
+    capitals = {typed.type for typed in tags if typed.type.isupper()}
+    return (capitals or {typed.type.upper() for typed in tags}) | COMMON_TYPES
 
 
 def spellings(counts: Mapping[Typed, int]) -> dict[str, str]:

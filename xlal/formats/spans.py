@@ -35,7 +35,7 @@ def tag_words(
     for start, stop in offsets:
         inside = edges[bisect_right(edges, start) : bisect_left(edges, stop)]
         if inside:
-            reading.repair("words cut at the edge of a span", line)
+            reading.repair("words cut in two by a span (check its offsets)", line)
         words += pairwise([start, *inside, stop])
     starts = [start for start, _ in words]
     spans = [Span(bisect_left(starts, it.start), bisect_left(starts, it.stop), it.type) for it in stretches]
@@ -48,7 +48,8 @@ def _stretch(entry: Any, text: str, line: int, reading: Reading) -> Span:
     """A span in characters, from `[start, end, label]` or an object with such fields."""
     fields = {label_of(name): value for name, value in entry.items()} if isinstance(entry, dict) else {}
     values = [next((fields[name] for name in names if name in fields), None) for names in _FIELDS]
-    match values if fields else entry:
+    parts: Any = values if fields else entry
+    match parts:
         case [start, stop, str(label) | [str(label)]] if label.strip() and _is_whole(start, stop):
             span = Span(int(start), int(stop), "_".join(label.split()))
         case _:

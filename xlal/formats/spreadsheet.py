@@ -5,11 +5,12 @@ import io
 import re
 from pathlib import Path
 
-from xlal.formats import columns, plain, schemes
+from xlal.formats import columns, schemes
 from xlal.formats.columns import Row
 from xlal.formats.guess import is_comment
-from xlal.formats.layout import WORD_NAMES, find_layout, label_of
+from xlal.formats.layout import TEXT_NAMES, WORD_NAMES, find_layout, label_of
 from xlal.formats.reading import Reading
+from xlal.formats.records import add_record
 from xlal.text.sentence import Corpus
 
 _DELIMITERS = "\t;,|"
@@ -24,23 +25,33 @@ def read(text: str, reading: Reading) -> None:
     if not header:
         rows = [row for row in rows if not _is_comment(row.cells)]
     layout = find_layout([cells for _, cells in rows if cells], header, reading)
-    texts = [(line, cells[layout.word]) for line, cells in rows if len(cells) > layout.word]
-    if header:
-        running = label_of(header[layout.word]) not in WORD_NAMES
+    texts = [columns.cell(cells, layout.word) for _, cells in rows if cells]
+    spaced = 2 * sum(" " in cell for cell in texts) > len(texts)
+    if name := label_of(columns.cell(header, layout.word)):
+        running = name not in WORD_NAMES and (spaced or (name in TEXT_NAMES and layout.tag is None))
     else:
-        running = 2 * sum(" " in cell for _, cell in texts) > len(texts)
+        running = spaced and layout.tag is None
     for line, cells in rows:
-        if header and any(cells[len(header) :]) and (running or not cells[layout.word] or layout.tag is None):
+        if (
+            header
+            and any(cells[len(header) :])
+            and (running or layout.tag is None or not columns.cell(cells, layout.word))
+        ):
             reading.fail(line, 'the row has more cells than the header. Put a comma in quotes: ",".')
-    if running and layout.tag is None:
-        for line, cell in texts:
-            plain.add_passage(cell, line, reading)
+    if running:
+        reading.column = None  # It has been found, and is passed on as "tags".
+        for line, cells in rows:
+            if text := columns.cell(cells, layout.word):
+                tags = columns.cell(cells, layout.tag).split()
+                add_record(
+                    {"text": text} if layout.tag is None else {"tokens": text, "tags": tags}, line, reading
+                )
         return
     for line, cells in rows:
         if len(cells) > layout.word:
             word = cells[layout.word]
             if "\n" in word:
-                reading.fail(line, 'a quotation mark here is not closed. Write the word " as """".')
+                reading.fail(line, 'the word runs over a line break. Remove it, or write a lone " as """".')
             if word.startswith("'") and _UNSAFE.fullmatch(word):
                 cells[layout.word] = word[1:]
     columns.add_rows(rows, layout, reading)
