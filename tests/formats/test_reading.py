@@ -102,6 +102,8 @@ def test_other_forms_read_alike(load, spelt, name):
         ("a.csv", "word,tag\n'yan,O\n'90s,O\n", "'yan/O '90s/O"),
         ("a.csv", "word,tag\nAmina,\nJuma,\n", "Amina Juma"),
         ("a.csv", 'id,text\n1,"Leo, jana. Kesho"\n2,Sawa\n', "Leo , jana . | Kesho | Sawa"),
+        ("a.csv", 'id,text\n1,"Leo\njana\nkesho\njuzi\nsasa"\n', "Leo | jana | kesho | juzi | sasa"),
+        ("a.csv", 'Text\nLeo, jana\n"Kesho,\nsawa"\n', "Leo , jana | Kesho , | sawa"),
         ("a.jsonl", records({"text": "Leo. Kesho.", "label": 3}), "Leo . | Kesho ."),
         ("a.jsonl", records({"text": "uNdila", "spans": [[1, 6, "first name"]]}), "u/O Ndila/B-first_name"),
         ("a.jsonl", records({"text": "Leo", "spans": []}, {"tokens": ["Kano"]}), "Leo/O | Kano/None"),

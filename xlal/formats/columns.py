@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from xlal.formats import schemes
-from xlal.formats.layout import INDEX, SENTENCE_NAMES, TAG_NAMES, TEXT_NAMES, WORD_NAMES, Layout, label_of
+from xlal.formats.layout import INDEX, NAMES, Layout, label_of
 from xlal.formats.reading import Reading, shown
 from xlal.text.sentence import Origin, Sentence
 
@@ -16,7 +16,7 @@ DOCUMENT_MARK = "-DOCSTART-"
 _ESCAPE = '\\"'
 _AWKWARD = re.compile(r'^(?:-DOCSTART-|\\"|[\s\ufeff]|#.*\s)|[\x00-\x1f\x85\u2028\u2029]|\s$')
 _WHOLE = re.compile(r"(\d{1,18})(?:[.,]0+)?")
-_ROWS_ABOVE_HEADER = 30
+ROWS_ABOVE_HEADER = 30
 
 
 class Row(NamedTuple):
@@ -43,11 +43,11 @@ def unescape(text: str) -> str:
 
 def split_header(rows: list[Row], reading: Reading, *, least: int) -> tuple[list[str], list[Row]]:
     """The header, if a row names at least `least` columns, and the rows below it. Titles are left behind."""
-    known = {*WORD_NAMES, *TEXT_NAMES, *TAG_NAMES, *SENTENCE_NAMES}
+    known = set(NAMES)
     if reading.column and not reading.column.isdigit():
         known.add(label_of(reading.column))
     header, best, widest = None, least - 1, 0
-    for number, (_, cells) in enumerate(rows[:_ROWS_ABOVE_HEADER]):
+    for number, (_, cells) in enumerate(rows[:ROWS_ABOVE_HEADER]):
         labels = [label_of(name) for name in cells if name]
         score = len(known.intersection(labels))
         if score < 2 and any(map(schemes.is_plainly_tag, cells[1:])):

@@ -21,6 +21,7 @@ SENTENCE_NAMES = (
     *("sentenceid", "sentid", "sentenceno", "sentencenumber", "sentencenum", "sentenceidx", "sentenceindex"),
     *("sentence", "sent"),
 )
+NAMES = frozenset((*WORD_NAMES, *TAG_NAMES, *TEXT_NAMES, *SENTENCE_NAMES))
 
 INDEX = re.compile(r"[0-9]{1,9}(?:[-.][0-9]+)?")
 _NUMBERING = re.compile(r"(?:s|sent|sentence)?[ :_-]*\d+(?:[-.]\d+)?", re.I)

@@ -3,12 +3,13 @@
 import csv
 import io
 import re
+from itertools import product
 from pathlib import Path
 
 from xlal.formats import columns, schemes
 from xlal.formats.columns import Row
 from xlal.formats.guess import is_comment
-from xlal.formats.layout import TEXT_NAMES, WORD_NAMES, find_layout, label_of
+from xlal.formats.layout import NAMES, TEXT_NAMES, WORD_NAMES, find_layout, label_of
 from xlal.formats.reading import Reading
 from xlal.formats.records import add_record
 from xlal.text.sentence import Corpus
@@ -61,13 +62,27 @@ def _is_comment(cells: list[str]) -> bool:
     return bool(cells) and cells[0].startswith("# ") and is_comment("\t".join(cells))
 
 
+def _delimiter(text: str) -> str:
+    """The mark that parts a header's names; failing that, the one on most lines."""
+    sample = [line[:2000] for line in text[:100_000].split("\n")[:200] if line.strip()]
+    for line, mark in product(sample[: columns.ROWS_ABOVE_HEADER], _DELIMITERS):
+        if len(NAMES.intersection(map(label_of, line.split(mark)))) > 1:
+            return mark
+    if sample and label_of(sample[0]) in TEXT_NAMES:
+        return "\0"  # One column, so its commas are part of the text.
+    sample = [_QUOTED.sub("", line) for line in sample]
+    mark = max(_DELIMITERS, key=lambda mark: sum(mark in line for line in sample))
+    later_cells = [cell.strip() for line in sample for cell in line.split(mark)[1:]]
+    parts_columns = (
+        2 * sum(mark in line for line in sample) >= len(sample)
+        or any(map(schemes.is_plainly_tag, later_cells))
+        or (mark in sample[0] and not NAMES.isdisjoint(map(label_of, sample[0].split(mark))))
+    )
+    return mark if parts_columns else "\t"
+
+
 def _rows(text: str, reading: Reading) -> list[Row]:
-    sample = [_QUOTED.sub("", line[:2000]) for line in text[:100_000].split("\n")[:200] if line.strip()]
-    delimiter = max(_DELIMITERS, key=lambda mark: sum(mark in line for line in sample))
-    if 2 * sum(delimiter in line for line in sample) < len(sample) and not any(
-        schemes.is_plainly_tag(cell.strip()) for line in sample for cell in line.split(delimiter)[1:]
-    ):
-        delimiter = "\t"
+    delimiter = _delimiter(text)
     if delimiter == "\t":
         # Tab-separated corpora leave the word " bare, which would open a cell that swallows the next lines.
         lines = enumerate(text.split("\n"), 1)
