@@ -1,0 +1,61 @@
+"""Named-entity taggers for low-resource languages, from an English model and a few well-chosen questions."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from xlal.api import convert, demo, evaluate, load, simulate, source, tag
+    from xlal.errors import XlalError
+    from xlal.formats import read, write
+    from xlal.learning.answers import Answer
+    from xlal.learning.consolidation import consolidate
+    from xlal.learning.loop import Loop
+    from xlal.learning.task import Task
+    from xlal.simulation.recipes import Recipe, load_recipe
+    from xlal.text.sentence import Corpus, Sentence
+
+__all__ = [
+    "Answer",
+    "Corpus",
+    "Loop",
+    "Recipe",
+    "Sentence",
+    "Task",
+    "XlalError",
+    "consolidate",
+    "convert",
+    "demo",
+    "evaluate",
+    "load",
+    "load_recipe",
+    "read",
+    "simulate",
+    "source",
+    "tag",
+    "write",
+]
+
+# Names are imported on first use, so that work without a model never waits for torch.
+_HOMES = {
+    "Answer": "learning.answers",
+    "Corpus": "text.sentence",
+    "Loop": "learning.loop",
+    "Recipe": "simulation.recipes",
+    "Sentence": "text.sentence",
+    "Task": "learning.task",
+    "XlalError": "errors",
+    "consolidate": "learning.consolidation",
+    "load_recipe": "simulation.recipes",
+    "read": "formats",
+    "write": "formats",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'xlal' has no attribute {name!r}")
+    return getattr(import_module(f"xlal.{_HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

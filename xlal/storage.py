@@ -8,9 +8,12 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 from filelock import FileLock
+
+from xlal.errors import XlalError
 
 
 def cache_folder() -> Path:
@@ -41,9 +44,31 @@ def atomic(path: Path) -> Iterator[Path]:
         remove(draft)
 
 
+def remove_drafts(folder: Path, name: str = "*") -> None:
+    """Clear what a killed process left half-written. Call it under the lock that guards those files."""
+    for abandoned in folder.glob(f".{name}.*.part"):
+        remove(abandoned)
+
+
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as draft:
         draft.write_text(text, encoding="utf-8", newline="\n")
+
+
+def write_json(path: Path, content: object) -> None:
+    write_text(path, json.dumps(content, indent=1, ensure_ascii=False) + "\n")
+
+
+def read_versioned(path: Path, newest: int) -> dict[str, Any]:
+    """A JSON file of xlal's own, whose `format` this release understands."""
+    try:
+        content = json.loads(path.read_bytes())
+        too_new = content["format"] > newest
+    except (ValueError, KeyError, TypeError) as error:
+        raise XlalError(f"{path} is damaged, or is not xlal's. Restore it from a copy.") from error
+    if too_new:
+        raise XlalError(f"{path} was saved by a newer xlal. Upgrade xlal to open it.")
+    return content
 
 
 def cached(kind: str, key: str, make: Callable[[Path], None]) -> Path:
@@ -52,8 +77,7 @@ def cached(kind: str, key: str, make: Callable[[Path], None]) -> Path:
     if not folder.exists():
         with FileLock(folder.with_name(f"{key}.lock")):
             if not folder.exists():
-                for abandoned in folder.parent.glob(f".{key}.*.part"):
-                    remove(abandoned)
+                remove_drafts(folder.parent, key)
                 with atomic(folder) as draft:
                     draft.mkdir()
                     make(draft)

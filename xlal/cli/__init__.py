@@ -1,0 +1,44 @@
+"""The `xlal` command. Each subcommand is a call to `xlal.api`, with its results printed."""
+
+import logging
+import sys
+from importlib import metadata
+from typing import Annotated
+
+import typer
+
+from xlal.cli import convert, evaluate, simulate, source, tag
+from xlal.errors import XlalError
+from xlal.progress import log
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (simulate.demo, simulate.simulate, source.source, evaluate.evaluate, tag.tag, convert.convert):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"xlal {metadata.version('xlal')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Named-entity taggers for low-resource languages, from an English model and a few questions."""
+    log.setLevel(logging.WARNING if quiet else logging.INFO)
+
+
+def main() -> None:
+    log.addHandler(handler := logging.StreamHandler())
+    try:
+        app(prog_name="xlal")
+    except (XlalError, OSError) as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(1)
+    finally:
+        log.removeHandler(handler)

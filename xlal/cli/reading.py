@@ -1,6 +1,6 @@
 """Options shared by the commands that read a corpus."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -49,3 +49,8 @@ Column = Annotated[
 def split_names(names: str | None) -> list[str] | None:
     """The items of a list typed with commas or spaces between them."""
     return None if names is None else names.replace(",", " ").split()
+
+
+def reading(format: str | None, encoding: str, tag_names: str | None, column: str | None) -> dict[str, Any]:
+    """These options as `xlal.read` takes them."""
+    return {"format": format, "encoding": encoding, "tag_names": split_names(tag_names), "column": column}

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from xlal.text.tags import COMMON_TYPES
+
 UNKNOWN = "_"
 UNKNOWN_MARKS = frozenset({UNKNOWN, "-", "?", "-1", "-100"})
-COMMON_TYPES = frozenset({"PER", "ORG", "LOC", "DATE", "MISC"})
 
 NUMBER = re.compile(r"[0-9]{1,6}")
 _TYPE = r"""(?P<type>\w[^\s,;|"]*)"""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from xlal.errors import XlalError
+from xlal.storage import digest
 from xlal.text.tags import Tags, types_in
 
 
@@ -56,6 +57,10 @@ class Corpus:
     def types(self) -> tuple[str, ...]:
         """The entity types that occur, in alphabetical order."""
         return types_in(self.tags or ())
+
+    def digest(self) -> str:
+        """A name for these words and tags, for caches."""
+        return digest([sentence.words for sentence in self.sentences], self.tags)
 
     def full_tags(self) -> list[tuple[str, ...]]:
         """The tags, for uses that need every word to have one."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 OUTSIDE = "O"
+COMMON_TYPES = frozenset({"PER", "ORG", "LOC", "DATE", "MISC"})
 
 Tags = Sequence[str | None]
 """One IOB2 tag a word; `None` where it is unknown."""
@@ -17,6 +18,11 @@ class Span:
     start: int
     stop: int
     type: str
+
+
+def type_name(typed: str) -> str:
+    """The common types are always in capitals, however a file, a checkpoint or a user spells them."""
+    return typed.upper() if typed.upper() in COMMON_TYPES else typed
 
 
 def spans_in(tags: Tags) -> list[Span]:
@@ -49,6 +55,11 @@ class TagSet:
     """Numbers a task's tags: O is 0, then B- and I- of each type in turn."""
 
     types: tuple[str, ...]
+
+    @classmethod
+    def of(cls, types: Iterable[str]) -> "TagSet":
+        """Each type once, in alphabetical order."""
+        return cls(tuple(sorted(set(map(type_name, types)))))
 
     @cached_property
     def tags(self) -> tuple[str, ...]:

@@ -1,0 +1,96 @@
+from itertools import islice
+
+import numpy as np
+import pytest
+
+import xlal
+from xlal import Answer, Loop
+from xlal.evaluation.scores import score
+from xlal.learning import consolidation, learners
+from xlal.model import calibration
+from xlal.simulation.annotator import GoldAnnotator
+
+
+def answered(loop, pool, rounds, questions=60):
+    for _ in range(rounds):
+        for question in islice(loop.propose(), questions):
+            loop.record(GoldAnnotator(pool.tags).answer(question))
+        loop.refit()
+    return loop
+
+
+@pytest.fixture(scope="module")
+def loop(task, pool):
+    return answered(Loop(task), pool, 5)
+
+
+def test_it_learns_a_type_that_the_source_lacks(loop, task, held_out):
+    test = task.features(held_out.sentences)
+    before, after = (score(held_out.tags, each.predict(test).tags) for each in (Loop(task), loop))
+    assert before.types["DATE"].f1 == 0
+    assert after.types["DATE"].f1 > 15
+    assert after.f1 > before.f1 + 10
+
+
+def test_no_word_is_asked_or_revealed_twice(loop):
+    words = np.concatenate([np.r_[answer.stretch.words(loop.pool)] for answer in loop.answers])
+    assert len(set(words)) == len(words) == loop.spent.words
+
+
+def test_strategies_see_calibrated_marginals_given_the_answers(loop, task):
+    temperature = loop.fit.tagger.temperature
+    assert temperature not in (1, task.source.temperature)
+    raw = loop.fit.chain(task.pool).given(loop.evidence.allowed).marginals()
+    np.testing.assert_allclose(loop.marginals, calibration.scaled(raw, temperature))
+    assert not loop.marginals[~loop.evidence.allowed].any()
+
+
+def test_few_answers_keep_the_sources_temperature(task, pool):
+    assert answered(Loop(task), pool, 1, questions=2).fit.tagger.temperature == task.source.temperature
+
+
+def test_calibration_never_scores_a_sentence_with_a_head_that_learnt_from_it(loop, task):
+    word = np.flatnonzero(loop.evidence.known)[0]
+    allowed = loop.evidence.allowed.copy()
+    sentence = np.flatnonzero(loop.pool.sentence_of == loop.pool.sentence_of[word])
+    allowed[np.intersect1d(sentence, loop.evidence.told)] = np.eye(len(task.tagset), dtype=bool)[7]
+    changed = type(loop.evidence)(allowed, loop.evidence.asked)
+    before, after = (learners._out_of_fold(task, evidence) for evidence in (loop.evidence, changed))
+    np.testing.assert_array_equal(before[word], after[word])
+    assert not np.array_equal(before, after)
+
+
+def test_a_skipped_question_teaches_nothing_and_is_not_asked_again(task):
+    loop = Loop(task)
+    marginals, question = loop.marginals, next(loop.propose())
+    loop.record(Answer(question, question.start, (None,)))
+    loop.refit()
+    np.testing.assert_array_equal(loop.marginals, marginals)
+    assert question not in list(loop.propose())
+
+
+@pytest.mark.parametrize(("name", "soft"), [("finetune", False), ("finetune-soft", True)])
+def test_fine_tuning_learns_from_answered_sentences_only(task, pool, monkeypatch, name, soft):
+    seen, train = [], learners.train
+    monkeypatch.setattr(
+        learners, "train", lambda *given, **more: (seen.append(given[2]), train(*given, **more))
+    )
+    loop = answered(Loop(task, learner=learners.learner_named(name)), pool, 1, questions=30)
+    (targets,), told = seen, loop.evidence.told
+    np.testing.assert_array_equal(targets.tags[told], loop.evidence.allowed[told])
+    beside = np.setdiff1d(np.flatnonzero(np.isin(loop.pool.sentence_of, loop.pool.sentence_of[told])), told)
+    assert targets.weights[beside] == pytest.approx(0.2 * soft)
+    assert targets.weights.sum() == pytest.approx(len(told) + 0.2 * soft * len(beside))
+    assert loop.fit.tagger.network.labels == list(task.tagset.tags)
+    assert task.source.network.fingerprint() == xlal.load(task.source.network.name).network.fingerprint()
+
+
+def test_consolidation_trusts_answers_most_and_moves_towards_the_head(loop, task):
+    targets = consolidation.soft_targets(loop, np.random.default_rng(0))
+    assert set(targets.weights[loop.evidence.known]) == {3}
+    assert targets.weights[~loop.evidence.known].max() <= 1
+
+    def distance(tagger):
+        return np.abs(tagger.predict(loop.pool.sentences).probabilities - loop.marginals).sum()
+
+    assert distance(xlal.consolidate(loop)) < distance(learners.zero_shot(task).tagger)

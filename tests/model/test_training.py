@@ -1,0 +1,96 @@
+import copy
+
+import numpy as np
+import pytest
+import torch
+
+import xlal
+from xlal.model import encoder, source, training
+from xlal.model.network import Network
+from xlal.model.training import Schedule, Targets, train, word_losses
+from xlal.text.layout import Layout
+from xlal.text.tags import TagSet
+
+
+def test_masks_and_soft_targets():
+    logits = torch.tensor([[0.5, 0.3, 0.2]] * 4).log().requires_grad_()
+    tags = torch.tensor([[0, 1, 0], [0, 1, 1], [1, 1, 1], [0.5, 0, 0.5]])
+    losses = word_losses(logits, tags, torch.tensor([False, False, False, True]))
+    assert losses.tolist() == pytest.approx(-np.log([0.3, 0.5, 1, 0.1**0.5]), abs=1e-6)
+    losses.sum().backward()
+    np.testing.assert_allclose(logits.grad[1:3], [[0.5, -0.3, -0.2], [0, 0, 0]], atol=1e-6)
+
+
+@pytest.fixture
+def trained(tiny_base, english):
+    tagset = TagSet(english.types)
+    part = xlal.Corpus(english.sentences[:48], english.tags[:48])
+    layout, targets = Layout(part.sentences), Targets.masks(source.allowed_tags(part, tagset))
+
+    def trained(snapshot=None, epochs=3):
+        network = Network.load(tiny_base, fresh_tags=tagset)
+        train(network, layout, targets, Schedule(epochs, 16, 3e-3), seed=0, task="", snapshot=snapshot)
+        return network
+
+    trained.layout, trained.targets = layout, targets
+    return trained
+
+
+@pytest.mark.parametrize("precision", ["fp32", "bf16"])
+def test_training_fits_its_targets_and_leaves_embeddings_alone(trained, monkeypatch, precision, tmp_path):
+    monkeypatch.setenv("XLAL_PRECISION", precision)
+    network = trained(epochs=45)
+    logits = encoder.logits(network, trained.layout)
+    assert (logits.argmax(axis=1) == trained.targets.tags.argmax(axis=1)).mean() > 0.98
+    table = "roberta.embeddings.word_embeddings.weight"
+    assert network.weights[table].equal(trained(epochs=0).weights[table])
+    network.save(tmp_path)
+    np.testing.assert_array_equal(encoder.logits(Network.load(tmp_path), trained.layout), logits)
+
+
+def test_a_batch_in_parts_gives_the_same_model(trained, monkeypatch):
+    monkeypatch.setenv("XLAL_PRECISION", "fp32")
+    whole = encoder.logits(trained(), trained.layout)
+    monkeypatch.setattr(training, "SUBWORDS_AT_ONCE", 100)
+    np.testing.assert_allclose(encoder.logits(trained(), trained.layout), whole, atol=1e-3)
+
+
+def test_interrupted_training_goes_on_to_the_same_weights(trained, tmp_path, monkeypatch):
+    expected = copy.deepcopy(trained().weights)
+    backward, steps = training._backward, []
+
+    def interrupted_once(*arguments):
+        steps.append(None)
+        if len(steps) == 5:
+            raise KeyboardInterrupt
+        backward(*arguments)
+
+    monkeypatch.setattr(training, "_backward", interrupted_once)
+    monkeypatch.setattr(training, "SECONDS_BETWEEN_SNAPSHOTS", 0)
+    with pytest.raises(KeyboardInterrupt):
+        trained(tmp_path / "snapshot")
+    found = trained(tmp_path / "snapshot").weights
+    assert len(steps) == 9 + 1
+    assert all(found[key].equal(weight) for key, weight in expected.items())
+
+
+def test_a_source_is_made_once_and_can_be_copied_out(tiny_source, tiny_base, english, tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "train", None)
+    assert xlal.source([english], base=tiny_base) == tiny_source
+    copied = xlal.source([english], base=tiny_base, out=tmp_path)
+    assert xlal.load(copied).network.fingerprint() == xlal.load(tiny_source).network.fingerprint()
+    assert xlal.load(copied).temperature != 1
+    with pytest.raises(xlal.XlalError, match="not empty"):
+        xlal.source([english], base=tiny_base, out=tmp_path)
+
+
+def test_a_source_from_several_languages(tiny_source, tiny_base, english):
+    folder = xlal.source([english, "sample/swa"], base=tiny_base, epochs=1)
+    assert folder != tiny_source
+    assert xlal.load(folder).tagset.types == ("DATE", "LOC", "ORG", "PER")
+
+
+def test_a_corpus_says_nothing_of_types_that_it_never_marks():
+    corpus = xlal.Corpus([xlal.Sentence(("Juma", "left", "Monday"))], [("B-person", "O", None)])
+    allowed = source.allowed_tags(corpus, TagSet(("DATE", "PER")))
+    assert allowed.astype(int).tolist() == [[0, 0, 0, 1, 0], [1, 1, 1, 0, 0], [1, 1, 1, 1, 1]]

@@ -1,0 +1,95 @@
+from itertools import islice
+
+import numpy as np
+import pytest
+
+from xlal import Sentence, XlalError
+from xlal.query import doubt
+from xlal.query.beliefs import Beliefs, Question
+from xlal.query.costs import Budget, Cost
+from xlal.query.strategies import STRATEGIES
+from xlal.text.layout import Layout
+
+
+def believing(sentences, marginals, vectors=None, closed=()):
+    pool = Layout([Sentence(tuple(text.split())) for text in sentences])
+    vectors = np.ones((pool.size, 2)) if vectors is None else np.array(vectors, float)
+    return Beliefs(pool, np.array(marginals, float), vectors, ~np.isin(np.arange(pool.size), closed))
+
+
+def ask(name, beliefs, seed=0):
+    return list(STRATEGIES[name](beliefs, np.random.default_rng(seed)))
+
+
+def test_measures_of_doubt():
+    marginals = np.array([[0.5, 0.25, 0.25], [0, 1, 0]])
+    assert doubt.least_confidence(marginals).tolist() == [0.5, 0]
+    assert doubt.margin(marginals).tolist() == [0.75, 0]
+    assert doubt.entropy(marginals) == pytest.approx([1.5 * np.log(2), 0])
+
+
+def test_a_doubtful_name_comes_before_a_frequent_word_with_more_doubt_in_all():
+    beliefs = believing(["na"] * 9 + ["Juma"], [[0.9, 0.1, 0]] * 9 + [[0.5, 0.4, 0.1]])
+    assert ask("types", beliefs)[0] == Question(9, 0, 1)
+
+
+def test_doubt_adds_up_over_spellings_of_one_word():
+    beliefs = believing(["Juma", "Ìlú", "I\u0300lu\u0301"], [[0.5, 0.5, 0], [0.6, 0.4, 0], [0.6, 0.4, 0]])
+    assert [question.sentence > 0 for question in ask("types", beliefs)] == [True, False]
+
+
+def test_a_word_is_asked_at_a_typical_occurrence_of_each_main_predicted_tag():
+    outside, name, rare = [0.6, 0.4, 0], [0.4, 0.6, 0], [0.05, 0, 0.95]
+    vectors = [[1, 0], [1, 1], [0, 1], [1, 0], [1, 0]]
+    beliefs = believing(["Simba"] * 5, [outside, outside, outside, name, rare], vectors)
+    assert [question.sentence for question in ask("types", beliefs)] == [1, 3]
+
+
+def test_a_second_tag_with_little_of_the_doubt_is_not_asked():
+    beliefs = believing(["Simba"] * 2, [[0.55, 0.45, 0], [0.05, 0.95, 0]])
+    assert ask("types", beliefs) == [Question(0, 0, 1)]
+
+
+def test_uncertain_sentences_weigh_doubt_against_length():
+    sure, unsure = [1, 0, 0], [0.5, 0.5, 0]
+    beliefs = believing(["a " * 200, "b c", "d e"], [unsure] * 2 + [sure] * 198 + [unsure, sure, sure, sure])
+    assert [question.sentence for question in ask("uncertain-sentences", beliefs)] == [1, 0, 2]
+
+
+@pytest.mark.parametrize("name", STRATEGIES)
+def test_every_strategy_is_seeded_and_asks_only_what_is_open(name):
+    sentences = [f"w{n} w{n % 7} x" for n in range(30)]
+    beliefs = believing(sentences, np.full((90, 3), 1 / 3), closed=range(40))
+    questions = ask(name, beliefs)
+    assert questions == ask(name, beliefs) != ask(name, beliefs, seed=1)
+    assert len(set(questions)) == len(questions) > 5
+    assert all(beliefs.open[question.words(beliefs.pool)].any() for question in questions)
+    assert ask(name, believing(["a"], [[1, 0, 0]])) == [Question(0, 0, 1)]
+    assert ask(name, believing(["a"], [[1, 0, 0]], closed=[0])) == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("1000w", "1000w"), ("1,000 Words", "1000w"), ("60m", "60m"), ("7.5 min", "7.5m"), ("1h", "60m")],
+)
+def test_budgets_as_typed(typed, meant):
+    assert str(Budget.parse(typed)) == meant
+
+
+@pytest.mark.parametrize("typed", ["1000", "w", "-5w", "1.000w", "1,5h", "1000s"])
+def test_doubtful_budgets_are_refused(typed):
+    with pytest.raises(XlalError, match="1000w or 60m"):
+        Budget.parse(typed)
+
+
+def test_refits_come_half_as_often_later():
+    def refits():
+        words = 0
+        while True:
+            yield (words := Budget.parse("1500w").next_refit(Cost(words=words + 2)))
+
+    assert list(islice(refits(), 13)) == [*range(100, 1001, 100), 1200, 1400, 1500]
+
+
+def test_modelled_minutes():
+    assert Cost(questions=2, words=20, entities=3).minutes == pytest.approx(18 / 60)

@@ -1,0 +1,3 @@
+from xlal.cli import main
+
+main()

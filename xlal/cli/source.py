@@ -1,0 +1,32 @@
+"""`xlal source`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from xlal import api
+
+Train = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="FILE",
+        help="Train the source on this labelled file or packaged recipe, not on English. Repeat for several.",
+    ),
+]
+
+
+def source(
+    train: Train = None,
+    base: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help="The encoder to train.", show_default="xlm-roberta-base"),
+    ] = None,
+    epochs: Annotated[
+        int | None,
+        typer.Option(min=1, help="Passes over the data.", show_default="1; more for a small corpus"),
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also put the tagger here.")] = None,
+) -> None:
+    """Train the tagger that languages start from, unless it is cached, and print its folder."""
+    typer.echo(api.source(train or (), base=base, epochs=epochs, out=out))

@@ -1,0 +1,31 @@
+"""`xlal tag`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from xlal import api
+from xlal.cli.convert import Input, To, report_written
+from xlal.cli.reading import Column, Encoding, Format, TagNames, reading, split_names
+
+MODEL_HELP = "A model's folder, or a Hub name."
+Types = Annotated[
+    str | None, typer.Option(metavar="PER,LOC", help="Only these of the model's types; the rest count as O.")
+]
+
+
+def tag(
+    source: Input,
+    model: Annotated[str, typer.Option("--model", metavar="MODEL", help=MODEL_HELP)],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .conll, .jsonl, .csv or other output file.")],
+    types: Types = None,
+    to: To = None,
+    format: Format = None,
+    encoding: Encoding = "utf-8",
+    tag_names: TagNames = None,
+    column: Column = None,
+) -> None:
+    """Tag raw or tokenised text."""
+    options = reading(format, encoding, tag_names, column)
+    report_written(api.tag(source, model, out, types=split_names(types), to=to, **options), out)

@@ -1,0 +1,94 @@
+"""Ways to learn from the answers so far: the fast head, or fine-tuning the whole network."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from xlal.chain import Chain
+from xlal.errors import XlalError
+from xlal.learning.answers import Evidence
+from xlal.learning.task import Task
+from xlal.model import calibration
+from xlal.model.features import Features
+from xlal.model.head import Fragments
+from xlal.model.tagger import HeadTagger, Tagger
+from xlal.model.training import Schedule, Targets, train
+from xlal.text.layout import Floats
+
+FOLDS = 4
+FINE_TUNING = Schedule(epochs=3, batch=16, rate=5e-5)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A tagger, and its quickest way to score a text whose features are at hand."""
+
+    tagger: Tagger
+    chain: Callable[[Features], Chain]
+
+
+Learner = Callable[[Task, Evidence, Floats], Fit]
+"""It is also given the loop's `guesses`."""
+
+
+def zero_shot(task: Task) -> Fit:
+    tagger = replace(task.source, tagset=task.tagset)
+    return Fit(tagger, lambda text: Chain.bio(text.source, text.layout.bounds))
+
+
+def head(task: Task, evidence: Evidence, guesses: Floats) -> Fit:
+    fitted = Fragments(task.pool, evidence.allowed, evidence.told).fit()
+    temperature = _temperature(task, evidence, _out_of_fold(task, evidence))
+    tagger = HeadTagger(
+        task.source.network, task.tagset, temperature, featuriser=task.featuriser, head=fitted
+    )
+    return Fit(tagger, fitted.chain)
+
+
+def finetune(task: Task, evidence: Evidence, guesses: Floats, *, soft_weight: float = 0.0) -> Fit:
+    """Train from the source on answered sentences, whose unasked words may keep the last model's guess."""
+    layout = task.pool.layout
+    masks = Targets.masks(evidence.allowed)
+    soft = (masks.weights == 0) & (layout.sums(masks.weights) > 0)[layout.sentence_of]
+    targets = Targets(np.where(soft[:, None], guesses, masks.tags), soft, masks.weights + soft_weight * soft)
+    network = task.fresh_network()
+    train(network, layout, targets, FINE_TUNING, seed=task.seed, task="Fine-tuning")
+    # Folds would cost four more trainings, and a guess made before its question is held out as well.
+    tagger = Tagger(network, task.tagset, _temperature(task, evidence, guesses))
+    return Fit(tagger, lambda text: tagger.chain(text.layout))
+
+
+LEARNERS: dict[str, Learner] = {
+    "head": head,
+    "finetune": finetune,
+    "finetune-soft": partial(finetune, soft_weight=0.2),
+}
+
+
+def learner_named(name: str) -> Learner:
+    if name not in LEARNERS:
+        raise XlalError(f'"{name}" is not a learner. Choose from {", ".join(LEARNERS)}.')
+    return LEARNERS[name]
+
+
+def _out_of_fold(task: Task, evidence: Evidence) -> Floats:
+    """For each word with an answer, its marginals from a head that saw no answer in its sentence."""
+    told = evidence.told
+    sentences, sentence_of = np.unique(task.pool.layout.sentence_of[told], return_inverse=True)
+    folds = (np.random.default_rng(task.seed).permutation(len(sentences)) % FOLDS)[sentence_of]
+    marginals = np.full(evidence.allowed.shape, 1 / len(task.tagset), np.float32)
+    for fold in range(FOLDS if len(sentences) >= FOLDS else 0):
+        rest, held = (
+            Fragments(task.pool, evidence.allowed, told[part]) for part in (folds != fold, folds == fold)
+        )
+        marginals[held.words] = held.chain(rest.fit()).marginals()
+    return marginals
+
+
+def _temperature(task: Task, evidence: Evidence, held_out: Floats) -> float:
+    """Words that only completed an entity are left out: they were picked by their tags."""
+    words = evidence.asked & evidence.known
+    found = calibration.fit_temperature(held_out[words], evidence.allowed[words].argmax(axis=1))
+    return found or task.source.temperature

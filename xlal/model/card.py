@@ -1,0 +1,51 @@
+"""The model card that goes with every checkpoint."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from xlal.model.tagger import Tagger
+from xlal.storage import write_text
+
+CARD = """\
+---
+library_name: transformers
+pipeline_tag: token-classification
+tags: [ner, xlal]
+---
+
+# {description}
+
+A named-entity tagger for {types}, made with xlal.
+
+{facts}
+
+The terms of the base model and of the data that it learnt from may limit its use.
+
+## Use
+
+```sh
+xlal tag text.txt --model THIS_FOLDER --out tagged.jsonl
+```
+
+It is an ordinary checkpoint, so transformers loads it too:
+
+```python
+from transformers import pipeline
+
+tagger = pipeline("token-classification", "THIS_FOLDER", aggregation_strategy="first")
+```
+
+To match xlal's output there, give it words in Unicode NFC, read each at its first subword, and let
+`I-` follow only a tag of its own type. xlal also scales confidences by the temperature in `xlal.json`
+({temperature:.2f}).
+"""
+
+
+def write_card(folder: Path, tagger: Tagger, facts: Sequence[str]) -> None:
+    card = CARD.format(
+        description=tagger.description,
+        types=", ".join(tagger.tagset.types),
+        facts="\n".join(f"- {fact}" for fact in facts if fact),
+        temperature=tagger.temperature,
+    )
+    write_text(folder / "README.md", card)

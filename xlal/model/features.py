@@ -1,0 +1,65 @@
+"""What the head sees of each word."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array
+from torch import Tensor
+
+from xlal.model import labels, lexical
+from xlal.model.encoder import Encoding
+from xlal.model.lexical import CaseHabits
+from xlal.model.projection import Projection
+from xlal.text.layout import Floats, Ints, Layout
+from xlal.text.tags import TagSet
+
+OWN_GAIN = 3.0
+NEIGHBOUR_GAIN = 1.5
+NEIGHBOUR_AXES = 96
+
+
+@dataclass(frozen=True)
+class Features:
+    layout: Layout
+    source: Floats  # [words, tags]: the source tagger's log-probabilities
+    vectors: Floats  # [words, axes]
+    keys: Ints  # the sparse features that occur in this text, sorted
+    sparse: csr_array  # [words, keys]
+
+    def dense(self, words: Ints) -> Tensor:
+        """Each word's vector, then its neighbours' top axes."""
+        parts = [torch.from_numpy(self.vectors[words]).float() * OWN_GAIN]
+        for offset in (-1, 1):
+            neighbours, exists = self.layout.neighbours(words, offset)
+            gains = torch.from_numpy(exists)[:, None] * NEIGHBOUR_GAIN
+            parts.append(torch.from_numpy(self.vectors[neighbours, :NEIGHBOUR_AXES]).float() * gains)
+        return torch.cat(parts, dim=1)
+
+
+@dataclass(frozen=True)
+class Featuriser:
+    """Fitted on the pool, frozen, and saved with the head, so that any later text gets the same features."""
+
+    source_labels: list[str]
+    tagset: TagSet
+    projection: Projection
+    habits: CaseHabits
+
+    @classmethod
+    def fit(
+        cls, pool: Layout, encoding: Encoding, source_labels: list[str], tagset: TagSet, seed: int
+    ) -> "Featuriser":
+        projection = Projection.fit(encoding.states, np.random.default_rng(seed))
+        return cls(source_labels, tagset, projection, CaseHabits.fit(pool))
+
+    def __call__(self, layout: Layout, encoding: Encoding) -> Features:
+        keys, columns = np.unique(lexical.feature_keys(layout, self.habits).ravel(), return_inverse=True)
+        rows = np.arange(layout.size + 1) * len(lexical.VALUES)
+        return Features(
+            layout,
+            labels.log_probabilities(encoding.logits, layout.bounds, self.source_labels, self.tagset),
+            self.projection(encoding.states),
+            keys,
+            csr_array((np.tile(lexical.VALUES, layout.size), columns, rows), shape=(layout.size, len(keys))),
+        )

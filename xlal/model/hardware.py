@@ -1,0 +1,34 @@
+"""The device and precision that suit this machine."""
+
+import os
+
+import torch
+
+from xlal.errors import XlalError
+
+PRECISIONS = {"bf16": torch.bfloat16, "fp32": torch.float32}
+CPU_BF16 = ("avx512_bf16", "amx_bf16")
+
+
+def device() -> torch.device:
+    if name := os.environ.get("XLAL_DEVICE"):
+        try:
+            return torch.empty(0, device=name).device
+        except (RuntimeError, AssertionError) as error:
+            raise XlalError(f"XLAL_DEVICE={name} cannot be used here. Try cpu, or unset it.") from error
+    if torch.cuda.is_available():
+        return torch.device("cuda")
+    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+def precision(on: torch.device) -> torch.dtype:
+    """bf16 where the hardware computes in it. Emulated, it is slower than fp32."""
+    if name := os.environ.get("XLAL_PRECISION"):
+        if name not in PRECISIONS:
+            raise XlalError(f"XLAL_PRECISION={name} is not known. Use {' or '.join(PRECISIONS)}.")
+        return PRECISIONS[name]
+    if on.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = on.type == "cpu" and any(torch.cpu.get_capabilities().get(flag) for flag in CPU_BF16)
+    return torch.bfloat16 if native else torch.float32

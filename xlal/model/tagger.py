@@ -1,0 +1,159 @@
+"""Finished taggers: an ordinary checkpoint, or a head over one."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
+
+from xlal.chain import Chain
+from xlal.errors import XlalError
+from xlal.model import calibration, encoder, labels
+from xlal.model.features import Featuriser
+from xlal.model.head import Head
+from xlal.model.lexical import CaseHabits
+from xlal.model.network import Network
+from xlal.model.projection import Projection
+from xlal.storage import read_versioned, write_json
+from xlal.text.layout import Floats, Ints, Layout
+from xlal.text.sentence import Corpus, Sentence
+from xlal.text.tags import TagSet
+
+FORMAT = 1
+SETTINGS = "xlal.json"
+HEAD = "head.safetensors"
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """A text's best tags, and per word the `[words, tags]` marginals before and after calibration."""
+
+    layout: Layout
+    tagset: TagSet
+    path: Ints
+    uncalibrated: Floats
+    temperature: float
+
+    @classmethod
+    def of(cls, chain: Chain, layout: Layout, tagset: TagSet, temperature: float) -> "Prediction":
+        return cls(layout, tagset, chain.best_path(), chain.marginals(), temperature)
+
+    @property
+    def probabilities(self) -> Floats:
+        return calibration.scaled(self.uncalibrated, self.temperature)
+
+    @property
+    def tags(self) -> list[tuple[str, ...]]:
+        return self.layout.split([self.tagset.tags[tag] for tag in self.path.tolist()])
+
+    def corpus(self, name: str = "predictions") -> Corpus:
+        return Corpus(self.layout.sentences, self.tags, name)
+
+
+@dataclass(frozen=True)
+class Tagger:
+    """Any token-classification checkpoint, decoded under BIO constraints."""
+
+    network: Network
+    tagset: TagSet
+    temperature: float = 1.0
+    description: str = ""
+
+    def chain(self, layout: Layout) -> Chain:
+        logits = encoder.logits(self.network, layout)
+        scores = labels.log_probabilities(logits, layout.bounds, self.network.labels, self.tagset)
+        return Chain.bio(scores, layout.bounds)
+
+    def predict(self, sentences: Sequence[Sentence]) -> Prediction:
+        layout = Layout(sentences)
+        return Prediction.of(self.chain(layout), layout, self.tagset, self.temperature)
+
+    def only(self, types: Sequence[str]) -> "Tagger":
+        """The same tagger for just these types, under these names. Others count as O."""
+        for name in types:
+            if labels.matching_type(name, self.tagset) is None:
+                raise XlalError(f"The model has no type {name}. It has {', '.join(self.tagset.types)}.")
+        return replace(self, tagset=TagSet.of(types))
+
+    def save(self, folder: Path) -> None:
+        self.network.save(folder)
+        self._save_settings(folder)
+
+    def _save_settings(self, folder: Path, **more: object) -> None:
+        settings = {
+            "format": FORMAT,
+            "temperature": self.temperature,
+            "description": self.description,
+            **more,
+        }
+        write_json(folder / SETTINGS, settings)
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeadTagger(Tagger):
+    """A CRF head over the source network. Saved, it names the source's folder, and holds no copy of it."""
+
+    featuriser: Featuriser
+    head: Head
+
+    def chain(self, layout: Layout) -> Chain:
+        parts = [
+            self.head.chain(self.featuriser(part, encoder.encode(self.network, part)))
+            for part in layout.parts()
+        ]
+        scores = np.concatenate([part.scores for part in parts])
+        return Chain(scores, parts[0].transitions, layout.bounds)
+
+    def only(self, types: Sequence[str]) -> "Tagger":
+        if TagSet.of(types) != self.tagset:
+            raise XlalError(f"A head tags exactly the types that it learnt: {', '.join(self.tagset.types)}.")
+        return self
+
+    def save_over(self, folder: Path, source: Path) -> None:
+        """Save the head in `folder`, to be used with the checkpoint saved at `source`."""
+        parts = {
+            "head": self.head,
+            "projection": self.featuriser.projection,
+            "habits": self.featuriser.habits,
+        }
+        arrays = {f"{part}.{name}": array for part in parts for name, array in vars(parts[part]).items()}
+        folder.mkdir(parents=True, exist_ok=True)
+        save_file(arrays, folder / HEAD)
+        self._save_settings(
+            folder,
+            types=self.tagset.types,
+            source=Path(os.path.relpath(source, folder)).as_posix(),
+            fingerprint=self.network.fingerprint(),
+        )
+
+
+def load(model: str | Path) -> Tagger:
+    """Open a model that xlal saved, or any token-classification checkpoint by folder or Hub name."""
+    folder = Path(model)
+    settings = read_versioned(folder / SETTINGS, FORMAT) if (folder / SETTINGS).is_file() else {}
+    temperature, description = settings.get("temperature", 1.0), settings.get("description") or str(model)
+    if "source" not in settings:
+        network = Network.load(model)
+        return Tagger(network, labels.own_tags(network.labels, str(model)), temperature, description)
+    source = folder / settings["source"]
+    if not source.is_dir() or (network := Network.load(source)).fingerprint() != settings["fingerprint"]:
+        raise XlalError(f"{model} is a head, and needs the source that it was fitted on, at {source}.")
+    try:
+        arrays = load_file(folder / HEAD)
+    except (OSError, SafetensorError) as error:
+        raise XlalError(f"{folder / HEAD} is missing or damaged. Copy the model again.") from error
+
+    def part(name: str) -> dict[str, Any]:
+        return {key.split(".")[1]: array for key, array in arrays.items() if key.startswith(f"{name}.")}
+
+    tagset = TagSet(tuple(settings["types"]))
+    featuriser = Featuriser(
+        network.labels, tagset, Projection(**part("projection")), CaseHabits(**part("habits"))
+    )
+    return HeadTagger(
+        network, tagset, temperature, description, featuriser=featuriser, head=Head(**part("head"))
+    )

@@ -1,0 +1,23 @@
+"""How unsure the model is of each word, from its `[words, tags]` marginals."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import entr
+
+from xlal.text.layout import Floats
+
+Doubt = Callable[[Floats], Floats]
+
+
+def least_confidence(marginals: Floats) -> Floats:
+    return 1 - marginals.max(axis=1)
+
+
+def entropy(marginals: Floats) -> Floats:
+    return entr(marginals).sum(axis=1)
+
+
+def margin(marginals: Floats) -> Floats:
+    second, best = np.sort(marginals, axis=1)[:, -2:].T
+    return 1 - (best - second)

@@ -1,0 +1,84 @@
+"""A run's folder: what it has been told so far, so that it can go on after an interruption."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
+
+from xlal.errors import XlalError
+from xlal.learning.answers import Answer
+from xlal.learning.loop import Loop
+from xlal.query.beliefs import Question
+from xlal.storage import atomic, read_versioned, write_json, write_text
+from xlal.text.layout import Floats
+
+FORMAT = 1
+SETTINGS = "settings.json"
+PROGRESS = "progress.safetensors"
+RESULT = "run.json"
+
+
+@dataclass
+class Progress:
+    """The loop's state before a refit, and the curve up to it."""
+
+    answers: list[Answer] = field(default_factory=list)
+    guesses: Floats | None = None
+    curve: list[dict[str, Any]] = field(default_factory=list)
+
+
+def claim(folder: Path, settings: dict[str, Any]) -> None:
+    """Start a run here, or check that the run already here is the same one."""
+    if not (folder / SETTINGS).exists():
+        write_json(folder / SETTINGS, {"format": FORMAT, **settings})
+    found = read_versioned(folder / SETTINGS, FORMAT)
+    if changed := [key for key in settings if found.get(key) != settings[key]]:
+        raise XlalError(
+            f"{folder} holds a run that differs from this one in: {', '.join(changed)}. "
+            "Choose another --out, or delete that folder."
+        )
+
+
+def save(folder: Path, loop: Loop, curve: list[dict[str, Any]]) -> None:
+    state = {"answers": [asdict(answer) for answer in loop.answers], "curve": curve}
+    with atomic(folder / PROGRESS) as draft:
+        save_file({"guesses": loop.guesses}, draft, {"state": json.dumps(state)})
+    lines = (json.dumps(_described(answer, loop), ensure_ascii=False) + "\n" for answer in loop.answers)
+    write_text(folder / "answers.jsonl", "".join(lines))
+
+
+def restore(folder: Path) -> Progress:
+    if not (folder / PROGRESS).exists():
+        return Progress()
+    try:
+        with safe_open(folder / PROGRESS, "numpy") as stored:
+            state, guesses = json.loads(stored.metadata()["state"]), stored.get_tensor("guesses")
+    except SafetensorError as error:
+        raise XlalError(f"{folder / PROGRESS} is damaged. Delete it, and the run starts again.") from error
+    answers = [
+        Answer(Question(**answer["question"]), answer["start"], tuple(answer["tags"]), answer["confirmed"])
+        for answer in state["answers"]
+    ]
+    return Progress(answers, guesses, state["curve"])
+
+
+def finish(folder: Path, result: dict[str, Any]) -> None:
+    write_json(folder / RESULT, {"format": FORMAT, "run": result})
+
+
+def result(folder: Path) -> dict[str, Any] | None:
+    return read_versioned(folder / RESULT, FORMAT)["run"] if (folder / RESULT).exists() else None
+
+
+def _described(answer: Answer, loop: Loop) -> dict[str, Any]:
+    """One of `answers.jsonl`'s lines, which read back as partly labelled sentences."""
+    sentence, stretch = loop.pool.sentences[answer.question.sentence], answer.stretch
+    return {
+        "tokens": sentence.words,
+        "tags": [*[None] * stretch.start, *answer.tags, *[None] * (len(sentence) - stretch.stop)],
+        "question": asdict(answer.question),
+        "guess": loop.guess(answer.question),
+    }

@@ -1,0 +1,73 @@
+"""Sentences laid end to end, so that a value per word is one flat array."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlal.storage import digest
+from xlal.text.sentence import Sentence
+from xlal.text.spelling import composed
+
+Ints = NDArray[np.integer]
+Floats = NDArray[np.floating]
+Flags = NDArray[np.bool_]
+
+
+def bounds_of(lengths: Sequence[int] | Ints) -> Ints:
+    """Where each of these stretches starts when they are laid end to end, then where the last stops."""
+    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
+
+
+class Layout:
+    """Sentence `s` holds words `bounds[s]` up to `bounds[s + 1]`."""
+
+    def __init__(self, sentences: Sequence[Sentence]) -> None:
+        self.sentences = sentences
+        self.bounds = bounds_of([len(sentence) for sentence in sentences])
+        self.size = int(self.bounds[-1])
+
+    @cached_property
+    def sentence_of(self) -> Ints:
+        return np.repeat(np.arange(len(self.sentences)), np.diff(self.bounds))
+
+    @cached_property
+    def _types(self) -> tuple[list[str], Ints]:
+        numbers: dict[str, int] = {}
+        words = (composed(word) for sentence in self.sentences for word in sentence.words)
+        type_of = np.fromiter((numbers.setdefault(w, len(numbers)) for w in words), np.int64, self.size)
+        return list(numbers), type_of
+
+    @property
+    def word_types(self) -> list[str]:
+        """The distinct words: case kept, NFC."""
+        return self._types[0]
+
+    @property
+    def type_of(self) -> Ints:
+        """Each word's place in `word_types`."""
+        return self._types[1]
+
+    def sums(self, values: Floats | Flags) -> Floats:
+        """A value per word, added up for each sentence."""
+        return np.bincount(self.sentence_of, values, len(self.sentences)).astype(np.float64)
+
+    def neighbours(self, words: Ints, offset: int) -> tuple[Ints, Flags]:
+        """The word `offset` places from each of `words`, and whether it is in the same sentence."""
+        beside = np.clip(words + offset, 0, self.size - 1)
+        return beside, (beside == words + offset) & (self.sentence_of[beside] == self.sentence_of[words])
+
+    def parts(self, words: int = 50_000) -> list["Layout"]:
+        """The text in one or more runs of whole sentences, of about this many words each."""
+        cuts = np.flatnonzero(np.diff(self.bounds[:-1] // words)) + 1
+        return [Layout(self.sentences[a:b]) for a, b in pairwise([0, *cuts, len(self.sentences)])]
+
+    def digest(self) -> str:
+        """A name for this text, for caches."""
+        return digest([sentence.words for sentence in self.sentences])
+
+    def split(self, values: Sequence[str]) -> list[tuple[str, ...]]:
+        """Cut a value per word back into sentences."""
+        return [tuple(values[start:stop]) for start, stop in pairwise(self.bounds)]
