@@ -92,7 +92,7 @@ def evaluate(
 
 
 def source(
-    train: Sequence[Input] = (),
+    train: Sequence[Data] = (),
     *,
     base: str | Path | None = None,
     epochs: int | None = None,
@@ -162,7 +162,7 @@ def demo(out: str | Path = "xlal-demo") -> dict[str, Any]:
     return simulate("sample/swa", out=out)
 
 
-def _packaged(name: Input) -> "Recipe | None":
+def _packaged(name: Data) -> "Recipe | None":
     if not isinstance(name, str) or Path(name).exists():
         return None
     from xlal.simulation import recipes
@@ -170,9 +170,9 @@ def _packaged(name: Input) -> "Recipe | None":
     return recipes.load_recipe(name) if name in recipes.packaged_names() else None
 
 
-def _training_data(item: Input) -> Data:
+def _training_data(item: Data) -> Data:
     recipe = _packaged(item)
-    return recipe.pool if recipe else corpus_of(item)
+    return recipe.pool if recipe else item
 
 
 def _holds_tags(path: Path) -> bool:

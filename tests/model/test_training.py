@@ -94,3 +94,10 @@ def test_a_corpus_says_nothing_of_types_that_it_never_marks():
     corpus = xlal.Corpus([xlal.Sentence(("Juma", "left", "Monday"))], [("B-person", "O", None)])
     allowed = source.allowed_tags(corpus, TagSet(("DATE", "PER")))
     assert allowed.astype(int).tolist() == [[0, 0, 0, 1, 0], [1, 1, 1, 0, 0], [1, 1, 1, 1, 1]]
+
+
+def test_tagging_after_training_uses_the_new_weights(tiny_base, trained):
+    network = Network.load(tiny_base, fresh_tags=TagSet(("LOC", "ORG", "PER")))
+    encoder.logits(network, trained.layout)
+    train(network, trained.layout, trained.targets, Schedule(3, 16, 3e-3), seed=0, task="")
+    np.testing.assert_array_equal(*(encoder.logits(each, trained.layout) for each in (network, trained())))

@@ -1,6 +1,8 @@
 import csv
 import hashlib
 import logging
+import subprocess
+import sys
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -12,7 +14,7 @@ import xlal
 from xlal import Corpus, Recipe, Sentence, XlalError
 from xlal.formats.published import Published
 from xlal.model.source import ENGLISH
-from xlal.simulation.recipes import packaged_names
+from xlal.simulation.recipes import PACKAGED, packaged_names
 
 SOURCES = Path(__file__).parents[3] / "shared" / "data" / "sources.tsv"
 
@@ -111,3 +113,12 @@ def test_local_data_comes_before_any_download(served, tmp_path, monkeypatch, cap
     assert served.fetch() == tmp_path / "data" / "own" / "train.txt"
     assert served.digest() != served.sha256
     assert "differs from the published file" in caplog.text
+
+
+def test_the_python_recipe_runs(tiny_source, tmp_path):
+    script = [sys.executable, PACKAGED / "own_loop.py", "sample/swa", tmp_path / "model"]
+    done = subprocess.run(
+        [*script, "--source", tiny_source, "--words", "100"], capture_output=True, text=True
+    )
+    assert "all types" in done.stdout, done.stderr
+    assert xlal.load(tmp_path / "model").tagset.types == ("DATE", "LOC", "ORG", "PER")

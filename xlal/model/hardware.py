@@ -7,7 +7,6 @@ import torch
 from xlal.errors import XlalError
 
 PRECISIONS = {"bf16": torch.bfloat16, "fp32": torch.float32}
-CPU_BF16 = ("avx512_bf16", "amx_bf16")
 
 
 def device() -> torch.device:
@@ -21,6 +20,10 @@ def device() -> torch.device:
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
+def cpu_has_bf16() -> bool:
+    return any(torch.cpu.get_capabilities().get(flag) for flag in ("avx512_bf16", "amx_bf16"))
+
+
 def precision(on: torch.device) -> torch.dtype:
     """bf16 where the hardware computes in it. Emulated, it is slower than fp32."""
     if name := os.environ.get("XLAL_PRECISION"):
@@ -30,5 +33,5 @@ def precision(on: torch.device) -> torch.dtype:
     if on.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = on.type == "cpu" and any(torch.cpu.get_capabilities().get(flag) for flag in CPU_BF16)
+        native = on.type == "cpu" and cpu_has_bf16()
     return torch.bfloat16 if native else torch.float32

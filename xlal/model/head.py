@@ -13,7 +13,7 @@ from xlal.model.lexical import look_up
 from xlal.text.layout import Flags, Floats, Ints
 
 SOURCE_WEIGHT = 1 / 3
-PENALTY = 0.1
+PENALTY = 0.25
 STEPS = 40
 # Unasked words further than this from an answer barely touch the loss, so fits leave them out.
 CONTEXT = 3

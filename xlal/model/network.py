@@ -20,7 +20,7 @@ from transformers import (
 from transformers.utils import logging as transformers_logging
 
 from xlal.errors import XlalError
-from xlal.model import hardware, labels, packing, subwords
+from xlal.model import hardware, labels, linear, packing, subwords
 from xlal.model.subwords import Window
 from xlal.text.layout import Layout
 from xlal.text.tags import TagSet
@@ -92,8 +92,8 @@ class Network:
     @property
     def classifier(self) -> str:
         """The name of the last layer."""
-        linear = [key for key, module in self.model.named_modules() if isinstance(module, nn.Linear)]
-        return [key for key in linear if not key.startswith(f"{self.model.base_model_prefix}.")][-1]
+        layers = [key for key, module in self.model.named_modules() if isinstance(module, nn.Linear)]
+        return [key for key in layers if not key.startswith(f"{self.model.base_model_prefix}.")][-1]
 
     def fingerprint(self) -> str:
         """Tells models apart by a sample of every tensor, wherever they are kept."""
@@ -126,6 +126,7 @@ class Network:
         table = self.model.get_input_embeddings().weight
         for key, parameter in self.model.named_parameters():
             parameter.data = self.weights[key] if parameter is table else self.weights[key].to(self.dtype)
+        linear.lay_out(self.model.base_model, self.device, self.dtype)
 
     def relabel(self, tagset: TagSet) -> None:
         """Make the last layer predict a task's tags, keeping what it knows of them."""

@@ -87,6 +87,7 @@ def train(
                 optimiser.save(snapshot, number + 1)
                 saved = time.monotonic()
             advance(sizes[number])
+    network.use_weights()
 
 
 def _steps(
