@@ -42,7 +42,8 @@ def main() -> None:
         )
         gain = min(run["final"]["f1"] - run["curve"][0]["f1"] for run in every)
         print(
-            f"\nAt the end: ECE {before:.3f} uncalibrated, {after:.3f} calibrated. Least gain of a run: {gain:+.1f}."
+            f"\nAt the end: ECE {before:.3f} uncalibrated, {after:.3f} calibrated. "
+            f"Least gain of a run: {gain:+.1f}."
         )
 
 

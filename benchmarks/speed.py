@@ -70,7 +70,7 @@ def main() -> None:
     folder = xlal.source()
     source = xlal.load(folder)
     task = xlal.Task(source, pool.sentences, pool.types)
-    stock, network = Stock(folder, task.tagset), task.fresh_network()
+    stock, network = Stock(folder, task.tagset), source.network.relabelled(task.tagset)
     text, lesson, warm_up = first(pool, TAGGED_SENTENCES), first(pool, TRAINED_SENTENCES), first(pool, 16)
     print(f"{source.network.device}, {source.network.dtype}, {torch.get_num_threads()} threads")
 

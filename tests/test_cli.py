@@ -71,6 +71,7 @@ def test_errors_are_messages(run, tiny_source, tmp_path):
         "convert", INPUTS / "missing-tag.conll", tmp_path / "a.jsonl", status=1
     )
     assert "overwrite" in run("tag", text, "--model", tiny_source, "--out", text, status=1)
+    assert "overwrite" in run("convert", text, text, status=1)
     assert "masakhaner1/yor" in run("simulate", "yor", "--out", tmp_path, status=1)
     assert "--model or --predictions" in run("evaluate", INPUTS / "bioes.conll", status=1)
     misaligned = run("evaluate", INPUTS / "bioes.conll", "--predictions", INPUTS / "comments.iob2", status=1)

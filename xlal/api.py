@@ -1,5 +1,6 @@
 """Each command as a Python call. Models are imported late, so that calls without one start at once."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -7,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from xlal import formats
 from xlal.errors import XlalError
-from xlal.formats.published import Data, corpus_of
+from xlal.formats.published import Data, Published, corpus_of
+from xlal.storage import check_unused, new_folder
 from xlal.text.sentence import Corpus
+from xlal.text.tags import TagSet
 
 if TYPE_CHECKING:
     from xlal.evaluation.summary import Evaluation
@@ -21,7 +24,7 @@ Input = str | Path | Corpus
 
 def convert(input: Input, output: str | Path, *, to: str | None = None, **reading: Any) -> Corpus:
     """Write a corpus or a text in another format. `reading` goes to `xlal.read`."""
-    formats.check_writable(output, to)
+    _check_output(input, output, to)
     corpus = corpus_of(input, **reading)
     formats.write(corpus, output, format=to)
     return corpus
@@ -46,9 +49,7 @@ def tag(
 ) -> Corpus:
     """Tag a file or corpus, and write it to `out` if given. Tags in the input are ignored."""
     if out is not None:
-        formats.check_writable(out, to)
-        if not isinstance(input, Corpus) and Path(input).resolve() == Path(out).resolve():
-            raise XlalError(f"Tagging would overwrite {input}. Choose another --out.")
+        _check_output(input, out, to)
     corpus = corpus_of(input, **reading)
     tagged = load(model, types=types).predict(corpus.sentences).corpus(corpus.name)
     if out is not None:
@@ -67,22 +68,26 @@ def evaluate(
 ) -> "Evaluation":
     """Score a model or a file of predictions, and compare it with `against`, which may be either.
 
-    `gold` may name a packaged recipe, for its test set. `reading` says how to read `gold`.
+    `gold` may name a packaged recipe, for its test set. With `types`, any others count as O on both sides.
     """
     from xlal.evaluation import summary
 
     if (model is None) == (predictions is None):
         raise XlalError("Give one thing to score: --model or --predictions.")
     recipe = _packaged(gold)
-    truth = corpus_of(recipe.test if recipe else gold, **reading)
+
+    def limited(corpus: Corpus) -> Corpus:
+        return corpus.with_types(TagSet.of(types).types, only=True) if types else corpus
+
+    truth = limited(corpus_of(recipe.test if recipe else gold, **reading))
     gold_tags = truth.full_tags()
     other = None
     if isinstance(against, Corpus) or (isinstance(against, str | Path) and _holds_tags(Path(against))):
-        other = corpus_of(against)
+        other = limited(corpus_of(against, **_shared(reading)))
     elif against is not None:
         other = load(against, types=types).predict(truth.sentences).corpus(_name(against))
     if predictions is not None:
-        return summary.evaluate(truth, corpus_of(predictions), other=other)
+        return summary.evaluate(truth, limited(corpus_of(predictions, **_shared(reading))), other=other)
     assert model is not None
     from xlal.evaluation.predictions import reliability_of
 
@@ -97,17 +102,19 @@ def source(
     base: str | Path | None = None,
     epochs: int | None = None,
     out: str | Path | None = None,
+    **reading: Any,
 ) -> Path:
     """The folder of a source tagger, trained unless cached: on English, or on files or recipes' pools."""
-    if out is not None and Path(out).exists() and (Path(out).is_file() or any(Path(out).iterdir())):
-        raise XlalError(f"{out} is not empty. Choose another --out, or delete it.")
-    data = [_training_data(item) for item in _listed(train)]
-    from xlal.model import source as sources
+    if out is not None:
+        check_unused(Path(out))
+    data = [_training_data(item, reading) for item in _listed(train)]
+    from xlal.model.source import make_source
 
-    folder = sources.make_source(data, str(base or sources.BASE), epochs)
+    folder = make_source(data, base, epochs)
     if out is None:
         return folder
-    sources.copy_checkpoint(folder, Path(out))
+    with new_folder(Path(out)) as draft:
+        shutil.copytree(folder, draft, dirs_exist_ok=True)
     return Path(out)
 
 
@@ -142,7 +149,7 @@ def simulate(
     if source and train:
         raise XlalError("--source is a trained tagger, and --train makes one. Give one or the other.")
     if source or train:
-        data = tuple(map(_training_data, _listed(train)))
+        data = tuple(_training_data(item, _shared(reading)) for item in _listed(train))
         chosen = [replace(recipe, source=str(source) if source else None, train=data) for recipe in chosen]
     from xlal.simulation.study import run_study
 
@@ -170,9 +177,26 @@ def _packaged(name: Data) -> "Recipe | None":
     return recipes.load_recipe(name) if name in recipes.packaged_names() else None
 
 
-def _training_data(item: Data) -> Data:
-    recipe = _packaged(item)
-    return recipe.pool if recipe else item
+def _training_data(item: Data, reading: dict[str, Any]) -> Data:
+    if recipe := _packaged(item):
+        return recipe.pool
+    return item if isinstance(item, Published) else corpus_of(item, **reading)
+
+
+def _shared(reading: dict[str, Any]) -> dict[str, Any]:
+    """The options that hold for all of a command's files. `format` and `column` are for its main input."""
+    return {key: reading[key] for key in ("encoding", "tag_names") if key in reading}
+
+
+def _check_output(input: Input, output: str | Path, to: str | None) -> None:
+    formats.check_writable(output, to)
+    if (
+        not isinstance(input, Corpus)
+        and Path(input).exists()
+        and Path(output).exists()
+        and Path(input).samefile(output)
+    ):
+        raise XlalError(f"That would overwrite the input, {input}. Give the output another name.")
 
 
 def _holds_tags(path: Path) -> bool:

@@ -44,6 +44,22 @@ def atomic(path: Path) -> Iterator[Path]:
         remove(draft)
 
 
+def check_unused(folder: Path) -> None:
+    if folder.exists() and (folder.is_file() or any(folder.iterdir()) or folder.samefile(Path.cwd())):
+        raise XlalError(f"{folder} is not empty, or is the current folder. Name a new folder.")
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator[Path]:
+    """Like `atomic`, for a folder that must not replace anything."""
+    check_unused(folder)
+    with atomic(folder) as draft:
+        draft.mkdir()
+        yield draft
+        if folder.exists():
+            folder.rmdir()
+
+
 def remove_drafts(folder: Path, name: str = "*") -> None:
     """Clear what a killed process left half-written. Call it under the lock that guards those files."""
     for abandoned in folder.glob(f".{name}.*.part"):
@@ -78,7 +94,6 @@ def cached(kind: str, key: str, make: Callable[[Path], None]) -> Path:
         with FileLock(folder.with_name(f"{key}.lock")):
             if not folder.exists():
                 remove_drafts(folder.parent, key)
-                with atomic(folder) as draft:
-                    draft.mkdir()
+                with new_folder(folder) as draft:
                     make(draft)
     return folder

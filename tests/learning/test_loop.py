@@ -94,3 +94,27 @@ def test_consolidation_trusts_answers_most_and_moves_towards_the_head(loop, task
         return np.abs(tagger.predict(loop.pool.sentences).probabilities - loop.marginals).sum()
 
     assert distance(xlal.consolidate(loop)) < distance(learners.zero_shot(task).tagger)
+
+
+def test_a_head_saves_whole(loop, held_out, tmp_path):
+    loop.fit.tagger.save(str(tmp_path / "head"))
+    expected = loop.fit.tagger.predict(held_out.sentences)
+    found = xlal.load(tmp_path / "head").predict(held_out.sentences)
+    assert found.tags == expected.tags
+    np.testing.assert_array_equal(found.probabilities, expected.probabilities)
+    with pytest.raises(xlal.XlalError, match="not empty"):
+        loop.fit.tagger.save(tmp_path)
+
+
+def test_consolidation_takes_every_answer_but_only_so_much_of_a_large_pool(loop, monkeypatch):
+    monkeypatch.setattr(consolidation, "MOST_UNASKED_WORDS", 100)
+    weights = consolidation.soft_targets(loop, np.random.default_rng(0)).weights
+    unasked = (loop.pool.sums(loop.evidence.known) == 0)[loop.pool.sentence_of]
+    assert weights[~unasked].all()
+    assert 60 < np.count_nonzero(weights[unasked]) <= 100
+
+
+def test_an_unknown_script_and_unknown_types_are_pointed_out(task, caplog):
+    xlal.Task(task.source, [xlal.Sentence(("ⵜⴰⵎⴰⵣⵉⵖⵜ", "na"))], ["CLAN"])
+    assert "50% of the pool's words" in caplog.text
+    assert "knows none of CLAN" in caplog.text

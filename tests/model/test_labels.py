@@ -38,13 +38,26 @@ def test_a_type_that_the_source_lacks_starts_below_o():
     assert scores[0, 1:5] == pytest.approx([np.log(0.5) - labels.UNSEEN_TYPE_GAP] * 4)
 
 
+def test_iob1_is_understood_even_when_every_label_is_there():
+    names = ["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
+    assert decoded(names, "I-PER I-PER O I-LOC") == "B-PER I-PER O B-LOC"
+
+
+def test_unusual_spellings_of_labels():
+    names = ["o", "b-per", "M-PER", "LOC-B", "[PAD]", "X"]
+    assert decoded(names, "b-per M-PER LOC-B [PAD] X") == "B-PER I-PER B-LOC O O"
+    assert labels.own_tags(names, "model").types == ("LOC", "PER")
+
+
 def test_relabelling_keeps_the_rows_of_shared_types(make_checkpoint):
-    network = Network.load(make_checkpoint(["B-MISC", "I-PER", "O", "B-PER"]))
-    before = network.weights["classifier.weight"].clone()
-    network.relabel(TASK)
-    assert network.labels == list(TASK.tags)
-    assert network.weights["classifier.weight"].equal(before[[2, 2, 2, 2, 2, 3, 1]])
-    assert (network.weights["classifier.bias"] < 0).tolist() == [False, True, True, True, True, False, False]
+    source = Network.load(make_checkpoint(["B-MISC", "I-PER", "O", "B-PER", "LOC", "GPE"]))
+    rows = source.weights["classifier.weight"].clone()
+    network = source.relabelled(TASK)
+    assert (network.labels, len(source.labels)) == (list(TASK.tags), 6)
+    place = (rows[4] + rows[5]) / 2
+    expected = np.stack([rows[2], rows[2], rows[2], place, place, rows[3], rows[1]])
+    np.testing.assert_allclose(network.weights["classifier.weight"], expected, atol=1e-7)
+    assert (network.weights["classifier.bias"] < 0).tolist() == [False, True, True] + [False] * 4
 
 
 def test_a_real_checkpoint_as_the_source(from_hub, pool, held_out, tmp_path):

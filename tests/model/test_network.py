@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from transformers import AutoModelForTokenClassification, AutoTokenizer
+from transformers import AutoModelForTokenClassification, AutoTokenizer, ByT5Tokenizer
 
 import xlal
 from xlal import Sentence, XlalError
@@ -130,3 +130,8 @@ def test_pickled_weights_are_not_loaded(make_checkpoint):
     (folder / "model.safetensors").unlink()
     with pytest.raises(XlalError, match="safetensors"):
         xlal.load(folder)
+
+
+def test_a_tokenizer_written_in_python():
+    (window,) = subwords.windows(Layout([Sentence(("ab", "c"))]), ByT5Tokenizer(), 64)
+    assert (window.cuts.tolist(), window.ids[-1]) == ([0, 2, 3], ByT5Tokenizer().eos_token_id)

@@ -101,3 +101,25 @@ def test_tagging_after_training_uses_the_new_weights(tiny_base, trained):
     encoder.logits(network, trained.layout)
     train(network, trained.layout, trained.targets, Schedule(3, 16, 3e-3), seed=0, task="")
     np.testing.assert_array_equal(*(encoder.logits(each, trained.layout) for each in (network, trained())))
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_a_snapshot_that_is_damaged_or_of_another_job_is_passed_over(trained, tmp_path, monkeypatch, damaged):
+    monkeypatch.setattr(training, "SECONDS_BETWEEN_SNAPSHOTS", 0)
+    trained(tmp_path / "snapshot", epochs=1)
+    if damaged:
+        (tmp_path / "snapshot").write_bytes(b"cut short")
+    assert trained(tmp_path / "snapshot").fingerprint() == trained().fingerprint()
+
+
+@pytest.mark.parametrize("precision", ["fp32", "bf16"])
+def test_training_a_relabelled_network_leaves_its_source_alone(tiny_source, trained, monkeypatch, precision):
+    monkeypatch.setenv("XLAL_PRECISION", precision)
+    tagger = xlal.load(tiny_source)
+    before = encoder.logits(tagger.network, trained.layout)
+    other = tagger.network.relabelled(tagger.tagset)
+    np.testing.assert_array_equal(encoder.logits(other, trained.layout), before)
+    train(other, trained.layout, trained.targets, Schedule(1, 16, 3e-3), seed=0, task="")
+    assert not np.allclose(encoder.logits(other, trained.layout), before)
+    tagger.network.use_weights()
+    np.testing.assert_array_equal(encoder.logits(tagger.network, trained.layout), before)

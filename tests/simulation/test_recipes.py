@@ -122,3 +122,21 @@ def test_the_python_recipe_runs(tiny_source, tmp_path):
     )
     assert "all types" in done.stdout, done.stderr
     assert xlal.load(tmp_path / "model").tagset.types == ("DATE", "LOC", "ORG", "PER")
+
+
+def test_a_source_is_never_trained_on_the_runs_own_gold(english, pool, held_out):
+    mixed = Corpus([*english.sentences, *held_out.sentences[:5]], [*english.tags, *held_out.tags[:5]])
+    (kept,) = Recipe("own", pool, held_out, train=(mixed,)).training_data(pool, held_out)
+    assert kept.sentences == english.sentences
+    with pytest.raises(XlalError, match="own text"):
+        Recipe("own", pool, held_out, train=(pool,)).training_data(pool, held_out)
+
+
+def test_types_match_across_files_in_any_letter_case():
+    def corpus(word, name):
+        return Corpus([Sentence((word, "Kano"))], [(f"B-{name}", "B-LOC")])
+
+    pool, test = Recipe("own", corpus("Mamba", "CLAN"), corpus("Ngo", "Clan")).splits()
+    assert pool.types == test.types == ("CLAN", "LOC")
+    assert xlal.evaluate(pool, predictions=corpus("Mamba", "clan")).f1 == 100
+    assert xlal.evaluate(pool, predictions=corpus("Mamba", "PER"), types=["loc"]).f1 == 100

@@ -167,3 +167,24 @@ def test_mistakes_are_found_before_any_work(simulate, tmp_path, options, problem
     with pytest.raises(XlalError, match=problem):
         simulate(tmp_path / "out", **options)
     assert not (tmp_path / "out").exists()
+
+
+def test_runs_on_other_data_are_never_mixed_in(simulate, held_out, tmp_path):
+    simulate(tmp_path, budget="0w")
+    shorter = Corpus(held_out.sentences[1:], held_out.tags[1:])
+    with pytest.raises(XlalError, match="differs from this one in: test set"):
+        simulate(tmp_path, budget="0w", strategies=["random-words"], test=shorter)
+
+
+def test_a_deleted_head_is_delivered_again(simulate, tmp_path):
+    (run,) = simulate(tmp_path, budget="20w")
+    shutil.rmtree(tmp_path / run["folder"] / "head")
+    simulate(tmp_path, budget="20w")
+    assert xlal.load(tmp_path / run["folder"] / "head").temperature == run["calibration"]["temperature"]
+
+
+def test_someone_elses_results_are_not_overwritten(simulate, tmp_path):
+    (tmp_path / "results.json").write_text("mine")
+    with pytest.raises(XlalError, match="would overwrite"):
+        simulate(tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]

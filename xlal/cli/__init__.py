@@ -1,5 +1,6 @@
 """The `xlal` command. Each subcommand is a call to `xlal.api`, with its results printed."""
 
+import io
 import logging
 import sys
 from importlib import metadata
@@ -34,6 +35,9 @@ def options(
 
 
 def main() -> None:
+    # Redirected on Windows, output would be in a code page that lacks most of the world's letters.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     log.addHandler(handler := logging.StreamHandler())
     try:
         app(prog_name="xlal")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from xlal import api
+from xlal.cli.reading import Column, Encoding, Format, TagNames, reading
 
 Train = Annotated[
     list[str] | None,
@@ -27,6 +28,11 @@ def source(
         typer.Option(min=1, help="Passes over the data.", show_default="1; more for a small corpus"),
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also put the tagger here.")] = None,
+    format: Format = None,
+    encoding: Encoding = "utf-8",
+    tag_names: TagNames = None,
+    column: Column = None,
 ) -> None:
     """Train the tagger that languages start from, unless it is cached, and print its folder."""
-    typer.echo(api.source(train or (), base=base, epochs=epochs, out=out))
+    options = reading(format, encoding, tag_names, column)
+    typer.echo(api.source(train or (), base=base, epochs=epochs, out=out, **options))

@@ -10,9 +10,7 @@ from xlal.cli.convert import Input, To, report_written
 from xlal.cli.reading import Column, Encoding, Format, TagNames, reading, split_names
 
 MODEL_HELP = "A model's folder, or a Hub name."
-Types = Annotated[
-    str | None, typer.Option(metavar="PER,LOC", help="Only these of the model's types; the rest count as O.")
-]
+Types = Annotated[str | None, typer.Option(metavar="PER,LOC", help="Only these types; the rest count as O.")]
 
 
 def tag(

@@ -9,5 +9,6 @@ from xlal.model.tagger import Prediction
 
 
 def reliability_of(prediction: Prediction, gold: Sequence[Sequence[str]]) -> Reliability:
-    numbers = np.array([prediction.tagset.index.get(tag, -1) for tags in gold for tag in tags])
+    index = {tag.upper(): number for tag, number in prediction.tagset.index.items()}
+    numbers = np.array([index.get(tag.upper(), -1) for tags in gold for tag in tags])
     return reliability(prediction.probabilities, numbers, prediction.uncalibrated)

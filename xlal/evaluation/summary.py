@@ -139,7 +139,7 @@ def evaluate(
 
 def _aligned_tags(gold: Corpus, predicted: Corpus) -> list[tuple[str, ...]]:
     check_alignment(gold, predicted)
-    return predicted.full_tags()
+    return predicted.with_types(gold.types).full_tags()
 
 
 def _range(interval: Interval, sign: str = "") -> str:

@@ -13,6 +13,7 @@ from xlal.model.training import Schedule, Targets, train
 ANSWER_WEIGHT = 3.0
 FEW_ENTITY_WORDS = 0.5
 SHARE_OF_DULL_SENTENCES = 1 / 3
+MOST_UNASKED_WORDS = 150_000
 CALIBRATION_WORDS = 6000
 
 
@@ -21,7 +22,7 @@ def consolidate(loop: Loop, *, snapshot: Path | None = None) -> Tagger:
     rng = np.random.default_rng(loop.task.seed)
     targets = soft_targets(loop, rng)
     sentences = np.count_nonzero(loop.pool.sums(targets.weights))
-    network = loop.task.fresh_network()
+    network = loop.task.source.network.relabelled(loop.task.tagset)
     schedule = Schedule.at_least(2, 16, sentences=max(int(sentences), 1))
     train(network, loop.pool, targets, schedule, seed=loop.task.seed, task="Consolidating", snapshot=snapshot)
     tagger = Tagger(network, loop.task.tagset)
@@ -31,8 +32,11 @@ def consolidate(loop: Loop, *, snapshot: Path | None = None) -> Tagger:
 def soft_targets(loop: Loop, rng: np.random.Generator) -> Targets:
     pool, marginals, known = loop.pool, loop.marginals, loop.evidence.known
     weights = np.where(known, ANSWER_WEIGHT, marginals.max(axis=1) ** 2)
-    dull = (pool.sums(known) == 0) & (pool.sums(1 - marginals[:, 0]) < FEW_ENTITY_WORDS)
+    unasked = pool.sums(known) == 0
+    dull = unasked & (pool.sums(1 - marginals[:, 0]) < FEW_ENTITY_WORDS)
     skipped = dull & (rng.random(len(dull)) > SHARE_OF_DULL_SENTENCES)
+    rest = rng.permutation(np.flatnonzero(unasked & ~skipped))
+    skipped[rest[np.diff(pool.bounds)[rest].cumsum() > MOST_UNASKED_WORDS]] = True
     weights[skipped[pool.sentence_of]] = 0
     return Targets(marginals.astype(np.float32), np.ones(pool.size, bool), weights)
 

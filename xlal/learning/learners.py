@@ -53,7 +53,7 @@ def finetune(task: Task, evidence: Evidence, guesses: Floats, *, soft_weight: fl
     masks = Targets.masks(evidence.allowed)
     soft = (masks.weights == 0) & (layout.sums(masks.weights) > 0)[layout.sentence_of]
     targets = Targets(np.where(soft[:, None], guesses, masks.tags), soft, masks.weights + soft_weight * soft)
-    network = task.fresh_network()
+    network = task.source.network.relabelled(task.tagset)
     train(network, layout, targets, FINE_TUNING, seed=task.seed, task="Fine-tuning")
     # Folds would cost four more trainings, and a guess made before its question is held out as well.
     tagger = Tagger(network, task.tagset, _temperature(task, evidence, guesses))

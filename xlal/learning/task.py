@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 from xlal.errors import XlalError
-from xlal.model import encoder
+from xlal.model import encoder, labels, subwords
 from xlal.model.features import Features, Featuriser
-from xlal.model.network import Network
 from xlal.model.tagger import HeadTagger, Tagger
+from xlal.progress import log
 from xlal.text.layout import Layout
 from xlal.text.sentence import Sentence
 from xlal.text.tags import TagSet
+
+POOR_COVERAGE = 0.05
 
 
 class Task:
@@ -26,17 +28,19 @@ class Task:
         self.source = source
         self.tagset = TagSet.of(types)
         self.seed = seed
+        if not any(labels.tag_numbers(source.network.labels, self.tagset)):
+            log.warning("The source knows none of %s, so all are learnt from the answers.", ", ".join(types))
+        if (unknown := subwords.unknown_share(layout, source.network.tokenizer)) > POOR_COVERAGE:
+            log.warning(
+                "%.0f%% of the pool's words hold characters that the source does not know, which weakens the "
+                "tagger. Another source, or another script for the text, may do better.",
+                100 * unknown,
+            )
         encoding = encoder.encode_cached(source.network, layout)
-        self.featuriser = Featuriser.fit(layout, encoding, source.network.labels, self.tagset, seed)
+        self.featuriser = Featuriser.fit(layout, encoding, source.network, self.tagset, seed)
         self.pool = self.featuriser(layout, encoding)
 
     def features(self, sentences: Sequence[Sentence]) -> Features:
         """For another text that will be scored again and again."""
         layout = Layout(sentences)
         return self.featuriser(layout, encoder.encode_cached(self.source.network, layout))
-
-    def fresh_network(self) -> Network:
-        """The source with this task's tags, to be trained."""
-        network = Network.load(self.source.network.name)
-        network.relabel(self.tagset)
-        return network

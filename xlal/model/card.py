@@ -1,10 +1,6 @@
 """The model card that goes with every checkpoint."""
 
 from collections.abc import Sequence
-from pathlib import Path
-
-from xlal.model.tagger import Tagger
-from xlal.storage import write_text
 
 CARD = """\
 ---
@@ -41,11 +37,10 @@ To match xlal's output there, give it words in Unicode NFC, read each at its fir
 """
 
 
-def write_card(folder: Path, tagger: Tagger, facts: Sequence[str]) -> None:
-    card = CARD.format(
-        description=tagger.description,
-        types=", ".join(tagger.tagset.types),
+def card(description: str, types: Sequence[str], temperature: float, facts: Sequence[str]) -> str:
+    return CARD.format(
+        description=description or "A named-entity tagger",
+        types=", ".join(types),
         facts="\n".join(f"- {fact}" for fact in facts if fact),
-        temperature=tagger.temperature,
+        temperature=temperature,
     )
-    write_text(folder / "README.md", card)

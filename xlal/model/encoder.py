@@ -1,5 +1,7 @@
 """Run the network over a text, and keep a pool's encoding on disk."""
 
+import hashlib
+import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +10,7 @@ import numpy as np
 import torch
 from numpy.lib.format import open_memmap
 
+from xlal.errors import XlalError
 from xlal.model.network import Network
 from xlal.model.subwords import batches
 from xlal.progress import progress
@@ -54,9 +57,20 @@ def encode(network: Network, layout: Layout, folder: Path | None = None) -> Enco
 
 def encode_cached(network: Network, layout: Layout) -> Encoding:
     """The encoding of this text by this model, made once and memory-mapped."""
-    key = digest(VERSION, network.fingerprint(), str(network.dtype), layout.digest())
+    # By subwords, so that a change to the tokenizer counts as much as one to the text.
+    text = hashlib.sha256()
+    for window in network.windows(layout):
+        text.update(window.ids.tobytes() + window.cuts.tobytes())
+    key = digest(VERSION, network.fingerprint(), str(network.dtype), text.hexdigest())
 
     def make(folder: Path) -> None:
+        # A memory map that outgrows its disk kills the process without a word.
+        needed = layout.size * (6 * network.model.config.hidden_size + 4 * len(network.labels))
+        if needed > shutil.disk_usage(folder).free:
+            raise XlalError(
+                f"Encoding {layout.size:,} words needs {needed / 1e9:.1f} GB in {folder.parent}. "
+                "Free some space, or set XLAL_CACHE to a folder on another disk."
+            )
         encode(network, layout, folder)
 
     folder = cached("encodings", key, make)

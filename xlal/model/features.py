@@ -7,9 +7,10 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from xlal.model import labels, lexical
+from xlal.model import lexical
 from xlal.model.encoder import Encoding
 from xlal.model.lexical import CaseHabits
+from xlal.model.network import Network
 from xlal.model.projection import Projection
 from xlal.text.layout import Floats, Ints, Layout
 from xlal.text.tags import TagSet
@@ -41,24 +42,24 @@ class Features:
 class Featuriser:
     """Fitted on the pool, frozen, and saved with the head, so that any later text gets the same features."""
 
-    source_labels: list[str]
+    source: Network
     tagset: TagSet
     projection: Projection
     habits: CaseHabits
 
     @classmethod
     def fit(
-        cls, pool: Layout, encoding: Encoding, source_labels: list[str], tagset: TagSet, seed: int
+        cls, pool: Layout, encoding: Encoding, source: Network, tagset: TagSet, seed: int
     ) -> "Featuriser":
         projection = Projection.fit(encoding.states, np.random.default_rng(seed))
-        return cls(source_labels, tagset, projection, CaseHabits.fit(pool))
+        return cls(source, tagset, projection, CaseHabits.fit(pool))
 
     def __call__(self, layout: Layout, encoding: Encoding) -> Features:
         keys, columns = np.unique(lexical.feature_keys(layout, self.habits).ravel(), return_inverse=True)
         rows = np.arange(layout.size + 1) * len(lexical.VALUES)
         return Features(
             layout,
-            labels.log_probabilities(encoding.logits, layout.bounds, self.source_labels, self.tagset),
+            self.source.log_probabilities(encoding.logits, layout.bounds, self.tagset),
             self.projection(encoding.states),
             keys,
             csr_array((np.tile(lexical.VALUES, layout.size), columns, rows), shape=(layout.size, len(keys))),

@@ -1,31 +1,20 @@
-"""A Hugging Face token classifier and its tokenizer. Checkpoints are opened and saved only here."""
+"""A token classifier and its tokenizer, ready to run on this machine."""
 
+import copy
 import hashlib
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
-from safetensors import SafetensorError
 from torch import Tensor, nn
-from transformers import (
-    AutoModelForTokenClassification,
-    AutoTokenizer,
-    PreTrainedModel,
-    PreTrainedTokenizerBase,
-)
-from transformers.utils import logging as transformers_logging
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from xlal.errors import XlalError
-from xlal.model import hardware, labels, linear, packing, subwords
+from xlal.model import checkpoint, hardware, labels, linear, packing, subwords
 from xlal.model.subwords import Window
-from xlal.text.layout import Layout
+from xlal.text.layout import Floats, Ints, Layout
 from xlal.text.tags import TagSet
 
-HUB_NAME = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*")
 LONGEST_WINDOW = 512
 # A new type's logit starts this far below O's: too low to be predicted, near enough to be learnt soon.
 NEW_TYPE_GAP = 4.0
@@ -50,34 +39,7 @@ class Network:
     @classmethod
     def load(cls, name: str | Path, *, fresh_tags: TagSet | None = None) -> "Network":
         """Open a folder or Hub name. With `fresh_tags` it may be a bare encoder: it gets a new last layer."""
-        if not Path(name).is_dir() and not HUB_NAME.fullmatch(str(name)):
-            raise XlalError(f"Cannot open the model {name}: there is no such folder.")
-        options: dict[str, Any] = {
-            "use_safetensors": True,
-            "dtype": torch.float32,
-            "trust_remote_code": False,
-        }
-        try:
-            with _quiet():
-                model, report = AutoModelForTokenClassification.from_pretrained(
-                    name, output_loading_info=True, **options
-                )
-                tokenizer = AutoTokenizer.from_pretrained(
-                    name, add_prefix_space=True, trust_remote_code=False
-                )
-        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-            raise XlalError(
-                f"Cannot open the model {name}. Give a folder with safetensors weights and a tokenizer, or a "
-                "Hugging Face name (which needs the network the first time).\n"
-                f"Cause: {str(error).strip().splitlines()[0]}"
-            ) from error
-        if len(tokenizer) <= len(tokenizer.all_special_ids):
-            raise XlalError(f"{name} has no tokenizer. Save the model's tokenizer in the same folder.")
-        if report["missing_keys"] and fresh_tags is None:
-            raise XlalError(
-                f"{name} is not a trained token classifier. Train one from it: xlal source --base {name}"
-            )
-        network = cls(model, tokenizer, str(name))
+        network = cls(*checkpoint.load(name, trained=fresh_tags is None), str(name))
         if fresh_tags is not None:
             shape = (len(fresh_tags), network.weights[f"{network.classifier}.weight"].shape[1])
             weight = torch.normal(0, 0.02, shape, generator=torch.Generator().manual_seed(0))
@@ -103,9 +65,14 @@ class Network:
         return hasher.hexdigest()[:16]
 
     def windows(self, layout: Layout) -> list[Window]:
-        positions = getattr(self.model.config, "max_position_embeddings", LONGEST_WINDOW)
-        limit = min(LONGEST_WINDOW, positions - packing.first_position(self.model))
-        return subwords.windows(layout, self.tokenizer, limit)
+        positions = getattr(self.model.config, "max_position_embeddings", None) or 0
+        room = positions - packing.first_position(self.model) if positions > 0 else LONGEST_WINDOW
+        return subwords.windows(layout, self.tokenizer, min(room, LONGEST_WINDOW))
+
+    def log_probabilities(self, logits: Floats, bounds: Ints, tagset: TagSet) -> Floats:
+        """`[words, tags]` for a task, from this network's `[words, labels]`."""
+        iob2 = getattr(self.model.config, "tag_scheme", None) == "IOB2"
+        return labels.log_probabilities(logits, bounds, self.labels, tagset, iob2=iob2)
 
     def read(self, batch: Sequence[Window], layers: Sequence[int] = ()) -> list[Tensor]:
         """Per word, in fp32: the logits, then its state after each of `layers`.
@@ -128,17 +95,21 @@ class Network:
             parameter.data = self.weights[key] if parameter is table else self.weights[key].to(self.dtype)
         linear.lay_out(self.model.base_model, self.device, self.dtype)
 
-    def relabel(self, tagset: TagSet) -> None:
-        """Make the last layer predict a task's tags, keeping what it knows of them."""
-        numbers = labels.tag_numbers(self.labels, tagset)
-        outside = [label.upper() for label in self.labels].index("O")
-        rows = [
-            outside,
-            *(numbers.index(tag) if tag in numbers else outside for tag in range(1, len(tagset))),
-        ]
-        weight, bias = (self.weights[f"{self.classifier}.{part}"][rows] for part in ("weight", "bias"))
-        bias[[tag for tag in range(1, len(tagset)) if tag not in numbers]] -= NEW_TYPE_GAP
-        self._set_classifier(tagset, weight, bias)
+    def relabelled(self, tagset: TagSet) -> "Network":
+        """A network to train, whose last layer predicts a task's tags and keeps what this one knows of them.
+
+        It shares this one's tensors, as training works on copies of those that it changes.
+        """
+        other = copy.copy(self)
+        shared = {id(p): nn.Parameter(p.data, p.requires_grad) for p in self.model.parameters()}
+        self.use_weights()  # Drops laid-out weights, which cannot be copied.
+        other.model, other.weights = copy.deepcopy(self.model, shared), dict(self.weights)
+        mix, new = (
+            torch.from_numpy(part).to(self.device) for part in labels.starting_mix(self.labels, tagset)
+        )
+        weight, bias = (mix @ self.weights[f"{self.classifier}.{part}"] for part in ("weight", "bias"))
+        other._set_classifier(tagset, weight, bias - NEW_TYPE_GAP * new)
+        return other
 
     def _set_classifier(self, tagset: TagSet, weight: Tensor, bias: Tensor) -> None:
         key = self.classifier
@@ -146,6 +117,7 @@ class Network:
         self.weights |= {f"{key}.weight": weight.to(self.device), f"{key}.bias": bias.to(self.device)}
         self.model.config.id2label = dict(enumerate(tagset.tags))
         self.model.config.label2id = dict(tagset.index)
+        self.model.config.tag_scheme = "IOB2"
         self.use_weights()
 
     def save(self, folder: Path) -> None:
@@ -153,23 +125,6 @@ class Network:
         for key, parameter in self.model.named_parameters():
             parameter.data = self.weights[key]
         try:
-            with _quiet():
-                self.model.save_pretrained(folder)
-                self.tokenizer.save_pretrained(folder)
+            checkpoint.save(self.model, self.tokenizer, folder)
         finally:
             self.use_weights()
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """Hold back transformers' reports on weights, which xlal checks itself. Download bars still show."""
-    verbosity = transformers_logging.get_verbosity()
-    transformers_logging.set_verbosity_error()
-    hook = transformers_logging.set_tqdm_hook(
-        lambda bar, args, options: bar(*args, **options | {"disable": True})
-    )
-    try:
-        yield
-    finally:
-        transformers_logging.set_tqdm_hook(hook)
-        transformers_logging.set_verbosity(verbosity)

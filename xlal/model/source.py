@@ -11,7 +11,6 @@ import numpy as np
 from xlal.errors import XlalError
 from xlal.formats.published import Data, Published, corpus_of
 from xlal.model import calibration, labels
-from xlal.model.card import write_card
 from xlal.model.network import Network
 from xlal.model.tagger import Tagger
 from xlal.model.training import FEWEST_STEPS, Schedule, Targets, train
@@ -33,8 +32,9 @@ ENGLISH = Published(
 MOST_HELD_OUT = 300
 
 
-def make_source(data: Sequence[Data] = (), base: str = BASE, epochs: int | None = None) -> Path:
+def make_source(data: Sequence[Data] = (), base: str | Path | None = None, epochs: int | None = None) -> Path:
     """The folder of the tagger trained on these corpora (English by default), made on first need."""
+    base = str(base or BASE)
     corpora = [item if isinstance(item, Published) else corpus_of(item) for item in data or [ENGLISH]]
     files = sorted(Path(base).glob("*")) if Path(base).is_dir() else []
     identity = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files] or base
@@ -45,8 +45,8 @@ def make_source(data: Sequence[Data] = (), base: str = BASE, epochs: int | None 
     return folder
 
 
-def copy_checkpoint(checkpoint: Path, folder: Path) -> None:
-    """Copy a source out of the cache. Its weights are linked instead, where the disk allows."""
+def keep_source(source: Tagger, folder: Path) -> None:
+    """Put a source where it outlives any cache. Cached weights are linked, where the disk allows."""
 
     def link_weights(original: str, copy: str) -> None:
         try:
@@ -54,17 +54,11 @@ def copy_checkpoint(checkpoint: Path, folder: Path) -> None:
         except OSError:
             shutil.copy(original, copy)
 
+    if not Path(source.network.name).is_relative_to(cache_folder()):
+        source.save(folder)
+        return
     with atomic(folder) as draft:
-        shutil.copytree(checkpoint, draft, copy_function=link_weights)
-
-
-def keep_source(source: Tagger, folder: Path) -> None:
-    """Put a source where it outlives any cache."""
-    if Path(source.network.name).is_relative_to(cache_folder()):
-        copy_checkpoint(Path(source.network.name), folder)
-    else:
-        with atomic(folder) as draft:
-            source.save(draft)
+        shutil.copytree(source.network.name, draft, copy_function=link_weights)
 
 
 def allowed_tags(corpus: Corpus, tagset: TagSet) -> Flags:
@@ -104,13 +98,13 @@ def _train(
 
     tagger = Tagger(network, tagset, description=f"{Path(base).name} trained on {names}")
     marginals = tagger.predict([layout.sentences[sentence] for sentence in held]).uncalibrated
-    known = allowed[held_words].sum(axis=1) == 1
+    # An O that might be a type its corpus never marks counts as O, the first tag that it allows.
+    known = allowed[held_words].sum(axis=1) < len(tagset)
     temperature = calibration.fit_temperature(marginals[known], allowed[held_words][known].argmax(axis=1))
     tagger = replace(tagger, temperature=temperature or 1.0)
-    tagger.save(folder)
     facts = [
         f"Trained on {count - len(held):,} sentences (epochs: {schedule.epochs}).",
         f"Calibrated on {len(held)} more.",
         *(corpus.licence for corpus in given if isinstance(corpus, Published)),
     ]
-    write_card(folder, tagger, facts)
+    tagger.save(folder, facts)

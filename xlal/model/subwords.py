@@ -58,11 +58,17 @@ def batches(items: Sequence[Window], subwords: int) -> Iterator[list[Window]]:
         yield batch
 
 
+def unknown_share(layout: Layout, tokenizer: PreTrainedTokenizerBase) -> float:
+    """The share of words with a character that the tokenizer does not know."""
+    unknown = [tokenizer.unk_token_id in ids for ids in _pieces(layout.word_types, tokenizer, 64)]
+    return float(np.array(unknown)[layout.type_of].mean())
+
+
 def _marks(tokenizer: PreTrainedTokenizerBase) -> tuple[list[int], list[int]]:
     """The ids that this tokenizer puts before and after a sentence."""
-    sample = tokenizer(["a"], is_split_into_words=True)
-    inside = [place for place, word in enumerate(sample.word_ids()) if word is not None]
-    return sample["input_ids"][: inside[0]], sample["input_ids"][inside[-1] + 1 :]
+    marked, (bare,) = tokenizer(["a"], is_split_into_words=True)["input_ids"], _pieces(["a"], tokenizer, 8)
+    start = marked.index(bare[0])
+    return marked[:start], marked[start + len(bare) :]
 
 
 def _pieces(words: Sequence[str], tokenizer: PreTrainedTokenizerBase, most: int) -> list[list[int]]:

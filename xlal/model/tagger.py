@@ -13,12 +13,13 @@ from safetensors.numpy import load_file, save_file
 from xlal.chain import Chain
 from xlal.errors import XlalError
 from xlal.model import calibration, encoder, labels
+from xlal.model.card import card
 from xlal.model.features import Featuriser
 from xlal.model.head import Head
 from xlal.model.lexical import CaseHabits
 from xlal.model.network import Network
 from xlal.model.projection import Projection
-from xlal.storage import read_versioned, write_json
+from xlal.storage import new_folder, read_versioned, write_json, write_text
 from xlal.text.layout import Floats, Ints, Layout
 from xlal.text.sentence import Corpus, Sentence
 from xlal.text.tags import TagSet
@@ -65,7 +66,7 @@ class Tagger:
 
     def chain(self, layout: Layout) -> Chain:
         logits = encoder.logits(self.network, layout)
-        scores = labels.log_probabilities(logits, layout.bounds, self.network.labels, self.tagset)
+        scores = self.network.log_probabilities(logits, layout.bounds, self.tagset)
         return Chain.bio(scores, layout.bounds)
 
     def predict(self, sentences: Sequence[Sentence]) -> Prediction:
@@ -79,13 +80,20 @@ class Tagger:
                 raise XlalError(f"The model has no type {name}. It has {', '.join(self.tagset.types)}.")
         return replace(self, tagset=TagSet.of(types))
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: str | Path, facts: Sequence[str] = ()) -> None:
+        """Make a new folder that `load` opens, whole or not at all. `facts` go on its model card."""
+        with new_folder(Path(folder)) as draft:
+            self._write(draft, facts)
+
+    def _write(self, folder: Path, facts: Sequence[str]) -> None:
         self.network.save(folder)
         self._save_settings(folder)
+        write_text(folder / "README.md", card(self.description, self.tagset.types, self.temperature, facts))
 
     def _save_settings(self, folder: Path, **more: object) -> None:
         settings = {
             "format": FORMAT,
+            "types": self.tagset.types,
             "temperature": self.temperature,
             "description": self.description,
             **more,
@@ -95,7 +103,7 @@ class Tagger:
 
 @dataclass(frozen=True, kw_only=True)
 class HeadTagger(Tagger):
-    """A CRF head over the source network. Saved, it names the source's folder, and holds no copy of it."""
+    """A CRF head over the source network. Saved, it names the folder that holds the source."""
 
     featuriser: Featuriser
     head: Head
@@ -113,6 +121,10 @@ class HeadTagger(Tagger):
             raise XlalError(f"A head tags exactly the types that it learnt: {', '.join(self.tagset.types)}.")
         return self
 
+    def _write(self, folder: Path, facts: Sequence[str]) -> None:
+        self.network.save(folder / "source")
+        self.save_over(folder, folder / "source")
+
     def save_over(self, folder: Path, source: Path) -> None:
         """Save the head in `folder`, to be used with the checkpoint saved at `source`."""
         parts = {
@@ -125,7 +137,6 @@ class HeadTagger(Tagger):
         save_file(arrays, folder / HEAD)
         self._save_settings(
             folder,
-            types=self.tagset.types,
             source=Path(os.path.relpath(source, folder)).as_posix(),
             fingerprint=self.network.fingerprint(),
         )
@@ -138,7 +149,12 @@ def load(model: str | Path) -> Tagger:
     temperature, description = settings.get("temperature", 1.0), settings.get("description") or str(model)
     if "source" not in settings:
         network = Network.load(model)
-        return Tagger(network, labels.own_tags(network.labels, str(model)), temperature, description)
+        tagset = (
+            TagSet.of(settings["types"])
+            if "types" in settings
+            else labels.own_tags(network.labels, str(model))
+        )
+        return Tagger(network, tagset, temperature, description)
     source = folder / settings["source"]
     if not source.is_dir() or (network := Network.load(source)).fingerprint() != settings["fingerprint"]:
         raise XlalError(f"{model} is a head, and needs the source that it was fitted on, at {source}.")
@@ -151,9 +167,7 @@ def load(model: str | Path) -> Tagger:
         return {key.split(".")[1]: array for key, array in arrays.items() if key.startswith(f"{name}.")}
 
     tagset = TagSet(tuple(settings["types"]))
-    featuriser = Featuriser(
-        network.labels, tagset, Projection(**part("projection")), CaseHabits(**part("habits"))
-    )
+    featuriser = Featuriser(network, tagset, Projection(**part("projection")), CaseHabits(**part("habits")))
     return HeadTagger(
         network, tagset, temperature, description, featuriser=featuriser, head=Head(**part("head"))
     )

@@ -1,20 +1,22 @@
 """The one loop that trains the encoder: for the source, for consolidation and for `--learner finetune`."""
 
+import hashlib
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from xlal.model.network import Network
 from xlal.model.subwords import Window, batches
 from xlal.progress import log, progress
-from xlal.storage import atomic
+from xlal.storage import atomic, digest
 from xlal.text.layout import Flags, Floats, Layout
 
 CLASSIFIER_SPEEDUP = 10
@@ -51,6 +53,9 @@ class Targets:
         told = allowed.sum(axis=1) < allowed.shape[1]
         return cls(allowed.astype(np.float32), np.zeros_like(told), told.astype(np.float32))
 
+    def digest(self) -> str:
+        return hashlib.sha256(b"".join(part.tobytes() for part in vars(self).values())).hexdigest()
+
 
 def word_losses(logits: Tensor, tags: Tensor, soft: Tensor) -> Tensor:
     """Cross-entropy to a distribution, or minus the log of the probability that the allowed tags share."""
@@ -72,9 +77,9 @@ def train(
     """Train in place. An interrupted call goes on from `snapshot`, which the caller removes at the end."""
     steps = _steps(network.windows(layout), targets, schedule, np.random.default_rng(seed))
     optimiser = _Optimiser(network, schedule.rate)
-    done = 0
-    if snapshot is not None and snapshot.exists():
-        done = optimiser.restore(snapshot)
+    job = digest(network.fingerprint(), asdict(schedule), seed, targets.digest())
+    done = optimiser.restore(snapshot, job) if snapshot else 0
+    if done:
         log.info("%s: going on from step %d of %d", task, done, len(steps))
     sizes = [sum(len(window.ids) for window in step) for step in steps]
     warm_up = max(WARM_UP * len(steps), 1)
@@ -84,7 +89,7 @@ def train(
             _backward(network, steps[number], targets)
             optimiser.step(min((number + 1) / warm_up, (len(steps) - number) / max(len(steps) - warm_up, 1)))
             if snapshot is not None and time.monotonic() - saved >= SECONDS_BETWEEN_SNAPSHOTS:
-                optimiser.save(snapshot, number + 1)
+                optimiser.save(snapshot, job, number + 1)
                 saved = time.monotonic()
             advance(sizes[number])
     network.use_weights()
@@ -152,17 +157,24 @@ class _Optimiser:
         for key, parameter in self.working.items():
             parameter.copy_(self.weights[key])
 
-    def save(self, path: Path, done: int) -> None:
+    def save(self, path: Path, job: str, done: int) -> None:
         tensors = {"done": torch.tensor(done)}
         for key, weight in self.weights.items():
             tensors |= {key: weight} | {
                 f"{key}/{part}": value for part, value in self.adam.state[weight].items()
             }
         with atomic(path) as draft:
-            save_file(tensors, draft)
+            save_file(tensors, draft, {"job": job})
 
-    def restore(self, path: Path) -> int:
-        tensors = load_file(path)
+    def restore(self, path: Path, job: str) -> int:
+        """The steps already done: none, unless `path` is a sound snapshot of this very job."""
+        try:
+            with safe_open(path, "pt") as stored:
+                if stored.metadata() != {"job": job}:
+                    return 0
+            tensors = load_file(path)
+        except (FileNotFoundError, SafetensorError):
+            return 0
         for key, weight in self.weights.items():
             weight.copy_(tensors[key])
             parts = ("step", "exp_avg", "exp_avg_sq")

@@ -16,6 +16,7 @@ from xlal.storage import atomic, read_versioned, write_json, write_text
 from xlal.text.layout import Floats
 
 FORMAT = 1
+METHOD = 1  # Raise it when runs would come out differently, so that old and new are never mixed.
 SETTINGS = "settings.json"
 PROGRESS = "progress.safetensors"
 RESULT = "run.json"
@@ -30,16 +31,18 @@ class Progress:
     curve: list[dict[str, Any]] = field(default_factory=list)
 
 
-def claim(folder: Path, settings: dict[str, Any]) -> None:
-    """Start a run here, or check that the run already here is the same one."""
-    if not (folder / SETTINGS).exists():
-        write_json(folder / SETTINGS, {"format": FORMAT, **settings})
-    found = read_versioned(folder / SETTINGS, FORMAT)
-    if changed := [key for key in settings if found.get(key) != settings[key]]:
-        raise XlalError(
-            f"{folder} holds a run that differs from this one in: {', '.join(changed)}. "
-            "Choose another --out, or delete that folder."
-        )
+def claim(folder: Path, data: dict[str, Any], settings: dict[str, Any]) -> None:
+    """Start a run here, unless another has begun. Its recipe's other runs must be on the same `data`."""
+    wanted = {"format": FORMAT, "xlal's method": METHOD, **data}
+    for begun in sorted(folder.parents[1].glob(f"*/*/{PROGRESS}")):
+        found = read_versioned(begun.with_name(SETTINGS), FORMAT)
+        shared = wanted | settings if begun.parent == folder else wanted
+        if changed := [key for key in shared if found.get(key) != shared[key]]:
+            raise XlalError(
+                f"{begun.parent} holds a run that differs from this one in: {', '.join(changed)}. "
+                "Choose another --out, or delete that folder."
+            )
+    write_json(folder / SETTINGS, wanted | settings)
 
 
 def save(folder: Path, loop: Loop, curve: list[dict[str, Any]]) -> None:

@@ -13,8 +13,7 @@ from xlal.errors import XlalError
 from xlal.formats.published import Data, Published, corpus_of
 from xlal.progress import log
 from xlal.text.sentence import Corpus
-from xlal.text.spelling import composed
-from xlal.text.tags import OUTSIDE, TagSet
+from xlal.text.tags import TagSet
 
 PACKAGED = Path(str(resources.files("xlal.recipes") / "__init__.py")).parent
 
@@ -39,29 +38,35 @@ class Recipe:
         if dev and self.dev is None:
             raise XlalError(f"The recipe {self.name} has no dev set. Add one as `dev`.")
         scored = corpus_of(self.dev) if dev and self.dev is not None else test
-        held = {tuple(map(composed, sentence.words)) for sentence in (*test.sentences, *scored.sentences)}
-        labelled = zip(pool.sentences, pool.full_tags(), strict=True)
-        kept = [pair for pair in labelled if tuple(map(composed, pair[0].words)) not in held]
-        if not kept or not scored.full_tags():
+        kept = pool.without([*test.sentences, *scored.sentences])
+        if not kept.full_tags() or not scored.full_tags():
             raise XlalError(
                 f"{pool.name} needs sentences that are not in {scored.name}, which needs some too."
             )
         if len(kept) < len(pool):
             log.info("%s: held-out sentences taken out of the pool: %d", self.name, len(pool) - len(kept))
-        pool = Corpus([sentence for sentence, _ in kept], [tags for _, tags in kept], pool.name)
-        if not (self.types or pool.types):
+        types = TagSet.of(self.types or kept.types).types
+        kept, scored = (part.with_types(types, only=bool(self.types)) for part in (kept, scored))
+        if not types:
             raise XlalError(
                 f"{pool.name} has no tagged entities. A simulation answers questions from its tags."
             )
-        if self.types and (absent := set(self.types) - {*pool.types, *scored.types}):
-            log.warning("%s: the data has no %s.", self.name, ", ".join(sorted(absent)))
-        return self._limited(pool), self._limited(scored)
+        if absent := {*types, *scored.types} - set(kept.types):
+            log.warning("%s: the pool has no %s to learn from.", self.name, ", ".join(sorted(absent)))
+        return kept, scored
 
-    def _limited(self, corpus: Corpus) -> Corpus:
-        if not self.types:
-            return corpus
-        tags = [tuple(tag if tag[2:] in self.types else OUTSIDE for tag in row) for row in corpus.full_tags()]
-        return Corpus(corpus.sentences, tags, corpus.name)
+    def training_data(self, pool: Corpus, scored: Corpus) -> list[Data]:
+        """What the source is trained on: `train`, less any sentence whose gold the run must not see."""
+        data: list[Data] = []
+        for item in self.train:
+            corpus = corpus_of(item)
+            kept = corpus.without([*pool.sentences, *scored.sentences])
+            if not kept.sentences:
+                raise XlalError(f"{corpus.name} is this run's own text. Train the source on other text.")
+            if lost := len(corpus) - len(kept):
+                log.warning("%s: pool or held-out sentences kept out of the source: %d", corpus.name, lost)
+            data.append(item if isinstance(item, Published) and not lost else kept)
+        return data
 
 
 def packaged_names() -> list[str]:
@@ -119,7 +124,7 @@ class _RecipeFile(BaseModel):
             located(self.pool),
             located(self.test),
             located(self.dev) if self.dev else None,
-            TagSet.of(self.types).types,
+            self.types,
             self.note,
             self.budget,
             str(path.parent / str(self.source)) if beside else self.source,

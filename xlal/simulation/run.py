@@ -12,7 +12,6 @@ from xlal.learning.consolidation import consolidate
 from xlal.learning.learners import learner_named
 from xlal.learning.loop import Loop
 from xlal.learning.task import Task
-from xlal.model.card import write_card
 from xlal.model.source import keep_source
 from xlal.model.tagger import HeadTagger, Prediction, Tagger
 from xlal.progress import log
@@ -21,8 +20,9 @@ from xlal.query.strategies import strategy_named
 from xlal.simulation import journal
 from xlal.simulation.annotator import GoldAnnotator
 from xlal.simulation.recipes import Recipe
-from xlal.storage import atomic, remove
+from xlal.storage import atomic, remove, remove_drafts
 from xlal.text.sentence import Corpus
+from xlal.text.tags import TagSet
 
 FIRST_QUESTIONS = 20
 
@@ -42,7 +42,7 @@ class Plan:
 
     @property
     def types(self) -> tuple[str, ...]:
-        return self.recipe.types or self.pool.types
+        return TagSet.of(self.recipe.types or self.pool.types).types
 
     def identity(self) -> dict[str, Any]:
         return {
@@ -99,10 +99,8 @@ class Run:
             f"on {len(self.gold):,} held-out sentences.",
             self.plan.recipe.note or "",
         ]
-        with atomic(self.folder / "model") as draft:
-            tagger.save(draft)
-            write_card(draft, tagger, facts)
-            remove(self.folder / "model")
+        remove(self.folder / "model")
+        tagger.save(self.folder / "model", facts)
         remove(snapshot)
         return prediction
 
@@ -111,6 +109,7 @@ class Run:
         if isinstance(tagger := self.loop.fit.tagger, HeadTagger):
             source = sources / tagger.network.fingerprint()
             if not source.exists():
+                remove_drafts(sources)
                 keep_source(self.plan.source, source)
             with atomic(self.folder / "head") as draft:
                 replace(tagger, description=self._description()).save_over(draft, source)

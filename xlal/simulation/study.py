@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,9 @@ from xlal.query.strategies import strategy_named
 from xlal.simulation import journal
 from xlal.simulation.recipes import Recipe
 from xlal.simulation.run import Plan, Run
-from xlal.storage import remove_drafts, write_json
+from xlal.storage import remove_drafts, write_json, write_text
+
+RESULTS, REPORT, MARK = "results.json", "report.html", ".xlal"
 
 
 def run_study(
@@ -44,65 +47,78 @@ def run_study(
     if len({_slug(recipe.name) for recipe in recipes}) < len(recipes):
         raise XlalError("Two recipes have the same name. Give each once, with a `name` of its own.")
     inputs = [(recipe, Budget.parse(recipe.budget), *recipe.splits(dev=dev)) for recipe in recipes]
-    out.mkdir(parents=True, exist_ok=True)
+    if out.is_file() or (
+        not (out / MARK).exists() and any((out / name).exists() for name in (RESULTS, REPORT))
+    ):
+        raise XlalError(f"{out} holds files that a simulation would overwrite. Choose another --out.")
     load = cache(tagger.load)
-    folders: list[Path] = []
+    plans = []
+    for recipe, budget, pool, test in inputs:
+        source = load(recipe.source or make_source(recipe.training_data(pool, test)))
+        named = replace(recipe, name=f"{recipe.name} (dev)") if dev else recipe
+        choices = product(range(seeds), strategies)
+        plans += [Plan(named, pool, test, source, budget, name, learner, seed) for seed, name in choices]
+    write_text(out / MARK, "This folder holds simulations by xlal.\n")
     try:
         with FileLock(out / ".lock", timeout=0):
-            for recipe, budget, pool, test in inputs:
-                source = load(recipe.source or make_source(recipe.train))
-                named = replace(recipe, name=f"{recipe.name} (dev)") if dev else recipe
-                for seed in range(seeds):
-                    plans = [
-                        Plan(named, pool, test, source, budget, name, learner, seed) for name in strategies
-                    ]
-                    folders += _run_seed(plans, out, consolidate)
-            return _publish(out, folders)
+            folders = [_claim(plan, out) for plan in plans]
+            try:
+                _run_all(plans, folders, out, consolidate)
+            finally:
+                results = _publish(out, folders)
     except Timeout as error:
-        raise XlalError(
-            f"Another simulation is writing to {out}. Wait for it, or choose another --out."
-        ) from error
+        raise XlalError(f"Another simulation is writing to {out}. Wait, or choose another --out.") from error
+    return results
 
 
-def _run_seed(plans: Sequence[Plan], out: Path, consolidate: bool) -> list[Path]:
-    """Plans that differ only in strategy, and so share a task."""
-    task = None
-    folders = []
-    for plan in plans:
-        variant = plan.strategy if plan.learner == "head" else f"{plan.strategy}-{plan.learner}"
-        folders.append(folder := out / _slug(plan.recipe.name) / variant / f"seed-{plan.seed}")
-        settings = {
-            "pool": plan.pool.digest(),
-            "test set": plan.test.digest(),
-            "types": sorted(plan.types),
-            "source": plan.source.network.fingerprint(),
-        }
-        journal.claim(folder, plan.identity() | settings)
-        earlier = journal.result(folder)
-        finished = earlier is not None and (
-            ((folder / "model").exists() and earlier["consolidated"]) or not consolidate
+def _claim(plan: Plan, out: Path) -> Path:
+    variant = plan.strategy if plan.learner == "head" else f"{plan.strategy}-{plan.learner}"
+    folder = out / _slug(plan.recipe.name) / variant / f"seed-{plan.seed}"
+    data = {"pool": plan.pool.digest(), "test set": plan.test.digest(), "types": sorted(plan.types)}
+    journal.claim(folder, data, plan.identity() | {"source": plan.source.network.fingerprint()})
+    return folder
+
+
+def _run_all(plans: Sequence[Plan], folders: Sequence[Path], out: Path, consolidate: bool) -> None:
+    task, made_for = None, None
+    for plan, folder in zip(plans, folders, strict=True):
+        finished = _is_finished(folder, consolidate)
+        log.info(
+            "%s, %s, seed %d%s", plan.recipe.name, folder.parent.name, plan.seed, ": finished" * finished
         )
-        log.info("%s, %s, seed %d%s", plan.recipe.name, variant, plan.seed, ": already finished" * finished)
-        if not finished:
-            remove_drafts(folder)
-            task = task or Task(plan.source, plan.pool.sentences, plan.types, seed=plan.seed)
-            run = Run(plan, task, folder)
-            run.spend_budget()
-            delivered = run.deliver_model() if consolidate else run.deliver_head(out / "sources")
-            journal.finish(folder, run.conclude(delivered) | {"consolidated": consolidate})
-    return folders
+        if finished:
+            continue
+        remove_drafts(folder)
+        if task is None or made_for != (plan.recipe.name, plan.seed):
+            task = Task(plan.source, plan.pool.sentences, plan.types, seed=plan.seed)
+            made_for = (plan.recipe.name, plan.seed)
+        run = Run(plan, task, folder)
+        run.spend_budget()
+        delivered = run.deliver_model() if consolidate else run.deliver_head(out / "sources")
+        journal.finish(folder, run.conclude(delivered) | {"consolidated": consolidate})
+
+
+def _is_finished(folder: Path, consolidate: bool) -> bool:
+    """Whether the run has its result, and still has the tagger that was asked for, or a consolidated one."""
+    earlier = journal.result(folder)
+    if earlier is None or earlier["consolidated"]:
+        return earlier is not None and (folder / "model").exists()
+    has_head = earlier["learner"] == "head" and earlier["final"]["words"] > 0
+    return not consolidate and (not has_head or (folder / "head").exists())
 
 
 def _publish(out: Path, folders: Sequence[Path]) -> dict[str, Any]:
-    """These runs, then any others that were finished in this folder before."""
+    """Those of these runs that are finished, then any others that were finished here before."""
     earlier = sorted(path.parent for path in out.glob(f"*/*/seed-*/{journal.RESULT}"))
     runs = [
-        {"folder": folder.relative_to(out).as_posix(), **(journal.result(folder) or {})}
+        {"folder": folder.relative_to(out).as_posix(), **result}
         for folder in dict.fromkeys([*folders, *earlier])
+        if (result := journal.result(folder))
     ]
     results = {"format": journal.FORMAT, "runs": runs}
-    write_json(out / "results.json", results)
-    write_report(results, out / "report.html")
+    if runs:
+        write_json(out / RESULTS, results)
+        write_report(results, out / REPORT)
     return results
 
 

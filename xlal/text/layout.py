@@ -7,7 +7,6 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from xlal.storage import digest
 from xlal.text.sentence import Sentence
 from xlal.text.spelling import composed
 
@@ -63,10 +62,6 @@ class Layout:
         """The text in one or more runs of whole sentences, of about this many words each."""
         cuts = np.flatnonzero(np.diff(self.bounds[:-1] // words)) + 1
         return [Layout(self.sentences[a:b]) for a, b in pairwise([0, *cuts, len(self.sentences)])]
-
-    def digest(self) -> str:
-        """A name for this text, for caches."""
-        return digest([sentence.words for sentence in self.sentences])
 
     def split(self, values: Sequence[str]) -> list[tuple[str, ...]]:
         """Cut a value per word back into sentences."""

@@ -1,11 +1,12 @@
 """Sentences, and corpora that keep tags apart from them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from xlal.errors import XlalError
 from xlal.storage import digest
-from xlal.text.tags import Tags, types_in
+from xlal.text.spelling import composed
+from xlal.text.tags import OUTSIDE, Tags, types_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +58,26 @@ class Corpus:
     def types(self) -> tuple[str, ...]:
         """The entity types that occur, in alphabetical order."""
         return types_in(self.tags or ())
+
+    def without(self, others: Iterable[Sentence]) -> "Corpus":
+        """Less the sentences that are among `others`, in any Unicode spelling."""
+        seen = {tuple(map(composed, sentence.words)) for sentence in others}
+        kept = [n for n, each in enumerate(self.sentences) if tuple(map(composed, each.words)) not in seen]
+        return Corpus(
+            [self.sentences[n] for n in kept], self.tags and [self.tags[n] for n in kept], self.name
+        )
+
+    def with_types(self, types: Sequence[str], *, only: bool = False) -> "Corpus":
+        """Types that differ from these just in letter case are respelt, and with `only`, the rest are O."""
+        spelt = {name.upper(): name for name in types}
+        changes: dict[str | None, str] = {
+            f"{prefix}-{name}": f"{prefix}-{spelt[name.upper()]}" if name.upper() in spelt else OUTSIDE
+            for name in self.types
+            for prefix in "BI"
+            if only or name.upper() in spelt
+        }
+        tags = self.tags and [tuple(changes.get(tag, tag) for tag in row) for row in self.tags]
+        return Corpus(self.sentences, tags, self.name)
 
     def digest(self) -> str:
         """A name for these words and tags, for caches."""
