@@ -8,6 +8,7 @@ import numpy as np
 
 from xlal.chain import Chain
 from xlal.errors import XlalError
+from xlal.learning.anchors import anchored
 from xlal.learning.answers import Evidence
 from xlal.learning.task import Task
 from xlal.model import calibration
@@ -39,7 +40,8 @@ def zero_shot(task: Task) -> Fit:
 
 
 def head(task: Task, evidence: Evidence, guesses: Floats) -> Fit:
-    fitted = Fragments(task.pool, evidence.allowed, evidence.told).fit()
+    allowed, anchors = anchored(task.pool, evidence)
+    fitted = Fragments(task.pool, allowed, np.r_[evidence.told, anchors]).fit()
     temperature = _temperature(task, evidence, _out_of_fold(task, evidence))
     tagger = HeadTagger(
         task.source.network, task.tagset, temperature, featuriser=task.featuriser, head=fitted
@@ -75,14 +77,13 @@ def learner_named(name: str) -> Learner:
 
 def _out_of_fold(task: Task, evidence: Evidence) -> Floats:
     """For each word with an answer, its marginals from a head that saw no answer in its sentence."""
-    told = evidence.told
+    told, (allowed, anchors) = evidence.told, anchored(task.pool, evidence)
     sentences, sentence_of = np.unique(task.pool.layout.sentence_of[told], return_inverse=True)
     folds = (np.random.default_rng(task.seed).permutation(len(sentences)) % FOLDS)[sentence_of]
     marginals = np.full(evidence.allowed.shape, 1 / len(task.tagset), np.float32)
     for fold in range(FOLDS if len(sentences) >= FOLDS else 0):
-        rest, held = (
-            Fragments(task.pool, evidence.allowed, told[part]) for part in (folds != fold, folds == fold)
-        )
+        rest = Fragments(task.pool, allowed, np.r_[told[folds != fold], anchors])
+        held = Fragments(task.pool, allowed, told[folds == fold])
         marginals[held.words] = held.chain(rest.fit()).marginals()
     return marginals
 
