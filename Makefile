@@ -4,20 +4,24 @@ BIN = $(VENV)/bin
 
 .PHONY: demo test check
 
-demo: $(VENV)/.installed
+demo: $(VENV)/.xlal
 	$(BIN)/xlal demo
 
-test: $(VENV)/.installed
+test: $(VENV)/.dev
 	$(BIN)/pytest
 
-check: $(VENV)/.installed
+check: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-$(VENV)/.installed: pyproject.toml
+$(VENV)/.xlal: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install torch==2.13.0
+	$(BIN)/pip install -e .
+	touch $@
+
+$(VENV)/.dev: $(VENV)/.xlal
 	$(BIN)/pip install -e ".[dev]"
 	touch $@

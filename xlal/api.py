@@ -33,8 +33,9 @@ def convert(input: Input, output: str | Path, *, to: str | None = None, **readin
 def load(model: "str | Path | Tagger", *, types: Sequence[str] | None = None) -> "Tagger":
     """Open a folder or Hub name once, for many calls. With `types`, its other types count as O."""
     from xlal.model import tagger
+    from xlal.simulation.journal import delivered
 
-    loaded = model if isinstance(model, tagger.Tagger) else tagger.load(model)
+    loaded = model if isinstance(model, tagger.Tagger) else tagger.load(delivered(Path(model)) or model)
     return loaded.only(types) if types else loaded
 
 

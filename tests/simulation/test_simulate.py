@@ -54,7 +54,7 @@ def test_a_run_writes_what_it_promises(finished, held_out):
     revealed = [sum(tag is not None for tag in tags) for tags in xlal.read(folder / "answers.jsonl").tags]
     assert sum(revealed[:-1]) < 250 <= sum(revealed) == run["final"]["words"]
     assert xlal.evaluate(held_out, predictions=folder / "predictions.conll").f1 == run["final"]["f1"]
-    again = xlal.evaluate(held_out, model=folder / "model")
+    again = xlal.evaluate(held_out, model=out)
     assert (again.f1, again.ece) == (run["final"]["f1"], run["final"]["ece"])
 
 
@@ -135,6 +135,9 @@ def test_strategies_and_seeds_share_a_folder(simulate, tmp_path):
     assert len({outputs(tmp_path, run)[0] for run in runs if run["strategy"] != "types"}) == 3
     assert [run["strategy"] for run in runs] == ["types", "random-sentences"] * 2 + ["random-words"]
     assert all(2 <= run["final"]["minutes"] < 2.5 for run in runs)
+    assert xlal.load(tmp_path / runs[0]["folder"]).temperature == runs[0]["calibration"]["temperature"]
+    with pytest.raises(XlalError, match="holds 5 runs"):
+        xlal.load(tmp_path)
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)

@@ -86,7 +86,7 @@ def demo(out: Out = Path("xlal-demo")) -> None:
     _summarise(results, out)
     run = results["runs"][0]
     typer.echo(run["note"])
-    typer.echo(f"Try: xlal tag YOUR_TEXT.txt --model {out / run['folder'] / 'model'} --out tagged.jsonl")
+    typer.echo(f"Try: xlal tag YOUR_TEXT.txt --model {out / run['folder']} --out tagged.jsonl")
 
 
 def _summarise(results: dict[str, Any], out: Path) -> None:

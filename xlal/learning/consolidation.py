@@ -1,12 +1,10 @@
 """Teach the whole network what the head has learnt, giving an ordinary checkpoint."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from xlal.learning.loop import Loop
-from xlal.model import calibration
 from xlal.model.tagger import Tagger
 from xlal.model.training import Schedule, Targets, train
 
@@ -14,19 +12,18 @@ ANSWER_WEIGHT = 3.0
 FEW_ENTITY_WORDS = 0.5
 SHARE_OF_DULL_SENTENCES = 1 / 3
 MOST_UNASKED_WORDS = 150_000
-CALIBRATION_WORDS = 6000
+# No answer is held out from the network to fit this on, so it was chosen on dev sets.
+TEMPERATURE = 1.5
 
 
 def consolidate(loop: Loop, *, snapshot: Path | None = None) -> Tagger:
     """Fine-tune the source towards the last refit's marginals over the pool, given the answers."""
-    rng = np.random.default_rng(loop.task.seed)
-    targets = soft_targets(loop, rng)
+    targets = soft_targets(loop, np.random.default_rng(loop.task.seed))
     sentences = np.count_nonzero(loop.pool.sums(targets.weights))
     network = loop.task.source.network.relabelled(loop.task.tagset)
     schedule = Schedule.at_least(2, 16, sentences=max(int(sentences), 1))
     train(network, loop.pool, targets, schedule, seed=loop.task.seed, task="Consolidating", snapshot=snapshot)
-    tagger = Tagger(network, loop.task.tagset)
-    return replace(tagger, temperature=_temperature(tagger, loop, rng))
+    return Tagger(network, loop.task.tagset, TEMPERATURE)
 
 
 def soft_targets(loop: Loop, rng: np.random.Generator) -> Targets:
@@ -39,14 +36,3 @@ def soft_targets(loop: Loop, rng: np.random.Generator) -> Targets:
     skipped[rest[np.diff(pool.bounds)[rest].cumsum() > MOST_UNASKED_WORDS]] = True
     weights[skipped[pool.sentence_of]] = 0
     return Targets(marginals.astype(np.float32), np.ones(pool.size, bool), weights)
-
-
-def _temperature(tagger: Tagger, loop: Loop, rng: np.random.Generator) -> float:
-    """No answer is held out from this network, so it is calibrated to tags drawn from the calibrated head."""
-    pool = loop.pool
-    chosen = np.flatnonzero(rng.random(len(pool.sentences)) < CALIBRATION_WORDS / pool.size)
-    words = np.isin(pool.sentence_of, chosen)
-    marginals = tagger.predict([pool.sentences[sentence] for sentence in chosen.tolist()]).uncalibrated
-    unasked = loop.open[words]
-    drawn = rng.multinomial(1, loop.marginals[words][unasked]).argmax(axis=1)
-    return calibration.fit_temperature(marginals[unasked], drawn) or 1.0

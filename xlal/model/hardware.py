@@ -8,6 +8,10 @@ from xlal.errors import XlalError
 
 PRECISIONS = {"bf16": torch.bfloat16, "fp32": torch.float32}
 
+# oneDNN keeps kernels for its last 1,024 shapes. Packed batches seldom repeat one, so that only holds memory.
+for _variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_variable, "64")
+
 
 def device() -> torch.device:
     if name := os.environ.get("XLAL_DEVICE"):

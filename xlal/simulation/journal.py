@@ -76,6 +76,19 @@ def result(folder: Path) -> dict[str, Any] | None:
     return read_versioned(folder / RESULT, FORMAT)["run"] if (folder / RESULT).exists() else None
 
 
+def finished_runs(out: Path) -> list[Path]:
+    return sorted(path.parent for path in out.glob(f"*/*/seed-*/{RESULT}"))
+
+
+def delivered(folder: Path) -> Path | None:
+    """The tagger of a run's folder, or of a simulation's only run. `None` for any other folder."""
+    first, *others = finished_runs(folder) or [folder]
+    if others:
+        raise XlalError(f"{folder} holds {1 + len(others)} runs. Name the folder of one, such as {first}.")
+    run = result(first)
+    return first / ("model" if run["consolidated"] else "head") if run else None
+
+
 def _described(answer: Answer, loop: Loop) -> dict[str, Any]:
     """One of `answers.jsonl`'s lines, which read back as partly labelled sentences."""
     sentence, stretch = loop.pool.sentences[answer.question.sentence], answer.stretch

@@ -109,10 +109,9 @@ def _is_finished(folder: Path, consolidate: bool) -> bool:
 
 def _publish(out: Path, folders: Sequence[Path]) -> dict[str, Any]:
     """Those of these runs that are finished, then any others that were finished here before."""
-    earlier = sorted(path.parent for path in out.glob(f"*/*/seed-*/{journal.RESULT}"))
     runs = [
         {"folder": folder.relative_to(out).as_posix(), **result}
-        for folder in dict.fromkeys([*folders, *earlier])
+        for folder in dict.fromkeys([*folders, *journal.finished_runs(out)])
         if (result := journal.result(folder))
     ]
     results = {"format": journal.FORMAT, "runs": runs}
