@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py [RECIPE]
 
-Run it on an idle machine. It takes about five minutes on two cores once the source is cached.
+Run it on an idle machine. It takes about three minutes on two cores once the source is cached.
 """
 
 import argparse
