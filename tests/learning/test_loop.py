@@ -2,6 +2,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
+from scipy.special import xlogy
 
 import xlal
 from xlal import Answer, Loop
@@ -90,10 +91,10 @@ def test_consolidation_trusts_answers_most_and_moves_towards_the_head(loop, task
     assert set(targets.weights[loop.evidence.known]) == {3}
     assert targets.weights[~loop.evidence.known].max() <= 1
 
-    def distance(tagger):
-        return np.abs(tagger.predict(loop.pool.sentences).probabilities - loop.marginals).sum()
+    def cross_entropy(tagger):
+        return -xlogy(loop.marginals, tagger.predict(loop.pool.sentences).uncalibrated).sum()
 
-    assert distance(xlal.consolidate(loop)) < distance(learners.zero_shot(task).tagger)
+    assert cross_entropy(xlal.consolidate(loop)) < 0.9 * cross_entropy(learners.zero_shot(task).tagger)
 
 
 def test_a_head_saves_whole(loop, held_out, tmp_path):
