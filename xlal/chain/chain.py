@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xlal.chain import kernels
-from xlal.text.layout import Flags, Floats, Ints
+from xlal.text.layout import Flags, Floats, Ints, openings
 
 
 class Posterior(NamedTuple):
@@ -38,7 +38,7 @@ class Chain:
         inside = (after > 0) & (after % 2 == 0)
         illegal = inside & (before != after) & (before != after - 1)
         scores = scores.astype(np.float64)
-        scores[bounds[:-1][np.diff(bounds) > 0] if opening is None else opening, 2::2] = -np.inf
+        scores[openings(bounds) if opening is None else opening, 2::2] = -np.inf
         learnt = np.zeros(illegal.shape) if transitions is None else transitions.astype(np.float64)
         return cls(scores, np.where(illegal, -np.inf, learnt), bounds)
 

@@ -1,6 +1,5 @@
 """One reading of one source: every format hands its sentences here, and gets back a clean corpus."""
 
-import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from typing import NoReturn
 from xlal.errors import XlalError
 from xlal.formats import schemes
 from xlal.formats.schemes import NUMBER, UNKNOWN, UNKNOWN_MARKS, Typed
+from xlal.progress import log
 from xlal.text.sentence import Corpus, Sentence
 from xlal.text.tags import OUTSIDE, Tags
 
@@ -54,7 +54,7 @@ class Reading:
             for what, (count, line) in self._repairs.items()
         ]
         if self.remarks or repairs:
-            logging.getLogger("xlal").warning("%s: %s.", self.file, "; ".join(self.remarks + repairs))
+            log.warning("%s: %s.", self.file, "; ".join(self.remarks + repairs))
         return Corpus(self._sentences, tags, self.file)
 
     def _clean_tags(self) -> list[Tags]:

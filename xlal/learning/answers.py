@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -78,11 +79,11 @@ class Evidence:
                         allowed[stop, 2::2] = False
         return cls(allowed, asked)
 
-    @property
+    @cached_property
     def known(self) -> Flags:
         return self.allowed.sum(axis=1) == 1
 
-    @property
+    @cached_property
     def told(self) -> Ints:
         """The words for which some tag is ruled out."""
         return np.flatnonzero(~self.allowed.all(axis=1))

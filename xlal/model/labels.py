@@ -7,7 +7,7 @@ from scipy.special import softmax
 
 from xlal.errors import XlalError
 from xlal.formats import schemes
-from xlal.text.layout import Flags, Floats, Ints
+from xlal.text.layout import Flags, Floats, Ints, openings
 from xlal.text.tags import OUTSIDE, TagSet
 
 # How far below O's log-probability a type starts when the checkpoint has never heard of it.
@@ -94,6 +94,6 @@ def _mark_beginnings(probabilities: Floats, bounds: Ints) -> None:
     """An I- is a B-, so far as the word before is not of its type."""
     begin, inside = probabilities[:, 1::2], probabilities[:, 2::2]
     continued = np.roll(begin + inside, 1, axis=0)
-    continued[bounds[:-1][np.diff(bounds) > 0]] = 0
+    continued[openings(bounds)] = 0
     begin += inside * (1 - continued)
     inside *= continued

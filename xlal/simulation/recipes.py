@@ -32,6 +32,9 @@ class Recipe:
     source: str | None = None
     train: tuple[Data, ...] = ()
 
+    def types_for(self, pool: Corpus) -> tuple[str, ...]:
+        return TagSet.of(self.types or pool.types).types
+
     def splits(self, *, dev: bool = False) -> tuple[Corpus, Corpus]:
         """The pool, and the set to score on. No sentence of that set or of the test set stays in the pool."""
         pool, test = corpus_of(self.pool), corpus_of(self.test)
@@ -45,7 +48,7 @@ class Recipe:
             )
         if len(kept) < len(pool):
             log.info("%s: held-out sentences taken out of the pool: %d", self.name, len(pool) - len(kept))
-        types = TagSet.of(self.types or kept.types).types
+        types = self.types_for(kept)
         kept, scored = (part.with_types(types, only=bool(self.types)) for part in (kept, scored))
         if not types:
             raise XlalError(

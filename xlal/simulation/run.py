@@ -22,7 +22,6 @@ from xlal.simulation.annotator import GoldAnnotator
 from xlal.simulation.recipes import Recipe
 from xlal.storage import atomic, remove, remove_drafts
 from xlal.text.sentence import Corpus
-from xlal.text.tags import TagSet
 
 FIRST_QUESTIONS = 20
 
@@ -42,7 +41,7 @@ class Plan:
 
     @property
     def types(self) -> tuple[str, ...]:
-        return TagSet.of(self.recipe.types or self.pool.types).types
+        return self.recipe.types_for(self.pool)
 
     def identity(self) -> dict[str, Any]:
         return {

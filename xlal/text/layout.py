@@ -20,6 +20,11 @@ def bounds_of(lengths: Sequence[int] | Ints) -> Ints:
     return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
 
 
+def openings(bounds: Ints) -> Ints:
+    """The first word of each stretch that has one."""
+    return bounds[:-1][np.diff(bounds) > 0]
+
+
 class Layout:
     """Sentence `s` holds words `bounds[s]` up to `bounds[s + 1]`."""
 
