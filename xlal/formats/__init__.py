@@ -10,6 +10,7 @@ from xlal.errors import XlalError
 from xlal.formats import conll, dataset, files, jsonl, plain, spreadsheet
 from xlal.formats.guess import guess_format, is_parted_by_spaces
 from xlal.formats.reading import Reading, shown
+from xlal.text.segment import GENERAL, Conventions
 from xlal.text.sentence import Corpus
 
 __all__ = ["READ_FORMATS", "WRITE_FORMATS", "check_writable", "read", "write"]
@@ -24,6 +25,7 @@ _TEXT_READERS: dict[str, Callable[[str, Reading], None]] = {
     "wrapped": partial(plain.read, wrapped=True),
     "tokens": plain.read_tokens,
 }
+_RUNNING = ("text", "wrapped", "tokens")  # These give offsets into the file.
 _WRITERS: dict[str, Callable[[Corpus, Path], None]] = {
     "conll": conll.write,
     "jsonl": jsonl.write,
@@ -41,7 +43,7 @@ _EXTENSIONS = {
     **{f".{name}": name for name in ("jsonl", "json", "csv", "tsv", "parquet")},
     ".ndjson": "jsonl",
 }
-_NOT_TEXT = {
+NOT_TEXT = {
     **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "Save the sheet as CSV (UTF-8)"),
     **dict.fromkeys((".docx", ".doc", ".odt", ".rtf", ".pdf", ".html", ".xml"), "Save it as plain text"),
     **dict.fromkeys((".zip", ".gz", ".bz2", ".xz", ".tar"), "Unpack it"),
@@ -55,13 +57,15 @@ def read(
     encoding: str = "utf-8",
     tag_names: Sequence[str] | None = None,
     column: str | None = None,
+    conventions: Conventions = GENERAL,
 ) -> Corpus:
     """Read a file, a `datasets` folder or a Hub data set (`owner/name:config:split`), with tags as IOB2.
 
     `format` overrules the extension and the content. `tag_names` names numbered tags, from 0. `column` is
-    the tags' column or field: its name, or its number from 1. Repairs are logged to `xlal` in one warning.
+    the tags' column or field: its name, or its number from 1. `conventions` say how running text is cut.
+    Repairs are logged to `xlal` in one warning.
     """
-    reading = Reading(str(source), tag_names, column)
+    reading = Reading(str(source), tag_names, column, conventions)
     path = Path(source)
     format = _checked(format, READ_FORMATS)
     by_name = _EXTENSIONS.get(path.suffix.lower())
@@ -72,13 +76,14 @@ def read(
     if is_dataset:
         dataset.read(str(source), reading)
         return reading.finish()
-    if format is None and (advice := _NOT_TEXT.get(path.suffix.lower())):
+    if format is None and (advice := NOT_TEXT.get(path.suffix.lower())):
         raise XlalError(f"{source}: xlal does not read {path.suffix} files. {advice}, and give that.")
-    text = files.read_text(path, encoding)
+    as_saved = files.read_text(path, encoding)
+    text = as_saved.replace("\r\n", "\n")
     format = format or _format_of(text, by_name)
     if _TEXT_READERS[format] is not jsonl.read:
         files.check_lines(text, reading.file)
-    _TEXT_READERS[format](text, reading)
+    _TEXT_READERS[format](as_saved if format in _RUNNING else text, reading)
     return reading.finish()
 
 

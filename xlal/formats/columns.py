@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from xlal.formats import schemes
 from xlal.formats.layout import INDEX, NAMES, Layout, label_of
 from xlal.formats.reading import Reading, shown
-from xlal.text.sentence import Origin, Sentence
+from xlal.text.sentence import Corpus, Origin, Sentence
 
 DOCUMENT_MARK = "-DOCSTART-"
 
@@ -69,9 +69,10 @@ def add_rows(rows: Sequence[Row], layout: Layout, reading: Reading) -> None:
     words: list[str] = []
     tags: list[str] = []
     lines: list[int] = []
+    document = 0
 
     def end_sentence() -> None:
-        sentence = Sentence(tuple(words), Origin(reading.file, tuple(lines)))
+        sentence = Sentence(tuple(words), Origin(reading.file, tuple(lines), document=document))
         reading.add(sentence, None if layout.tag is None else tuple(tags))
         del words[:], tags[:], lines[:]
 
@@ -92,6 +93,7 @@ def add_rows(rows: Sequence[Row], layout: Layout, reading: Reading) -> None:
             last_index = index
         if word == DOCUMENT_MARK:
             end_sentence()
+            document = line
         elif word:
             if not tag and layout.tag is not None:
                 hint = " If this is a title, put # and a space before it." * (line == rows[0].line)
@@ -115,6 +117,13 @@ def _sentence_number(typed: str, last: str, line: int, reading: Reading) -> str:
             line, f"the sentence number {shown(typed)} is unlike {shown(last)} above. Mend one of them."
         )
     return number
+
+
+def rows_of(corpus: Corpus, sentence: int) -> Iterator[list[str]]:
+    """To write: each of a sentence's words, then its tag in each column."""
+    columns = (column[sentence] for column in corpus.columns.values())
+    for word, *tags in zip(corpus.sentences[sentence].words, *columns, strict=True):
+        yield [escape(str(word)), *(tag or schemes.UNKNOWN for tag in tags)]
 
 
 def cell(cells: Sequence[str], column: int | None) -> str:

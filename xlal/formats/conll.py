@@ -49,10 +49,10 @@ def write(corpus: Corpus, path: Path) -> None:
         if corpus.tags is None:
             lines += [columns.escape(word, spaces=True) for word in sentence.words]
         else:
-            tagged = zip(sentence.words, corpus.tags[number], strict=True)
-            lines += [f"{columns.escape(word)}\t{tag or schemes.UNKNOWN}" for word, tag in tagged]
+            lines += map("\t".join, columns.rows_of(corpus, number))
         lines.append("")
     text = "".join(f"{line}\n" for line in lines)
-    if text and guess_format(text) != "conll":
-        text = f"{COLUMNS_COMMENT} FORM{'' if corpus.tags is None else ' NER'}\n{text}"
+    if corpus.layers or (text and guess_format(text) != "conll"):
+        names = ["FORM"] if corpus.tags is None else ["FORM", "NER", *map(str.upper, corpus.layers)]
+        text = f"{COLUMNS_COMMENT} {' '.join(names)}\n{text}"
     path.write_text(text, encoding="utf-8", newline="\n")

@@ -4,6 +4,7 @@ import glob
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from xlal.errors import XlalError
 from xlal.formats.reading import Reading, shown
 from xlal.formats.records import add_record, records_of, tag_field
 from xlal.text.sentence import Corpus
-from xlal.text.tags import TagSet
+from xlal.text.tags import TagSet, types_in
 
 MAX_ROWS = 2_000_000
 
@@ -97,12 +98,11 @@ def write(corpus: Corpus, path: Path, *, parquet: bool = False) -> None:
     columns = {"tokens": [record["tokens"] for record in records]}
     with _library() as datasets:
         features = {"tokens": datasets.List(datasets.Value("string"))}
-        if corpus.tags is not None:
-            tag_set = TagSet(corpus.types)
-            columns["ner_tags"] = [
-                [tag_set.index[tag] if tag else -1 for tag in tags] for tags in corpus.tags
-            ]
-            features["ner_tags"] = datasets.List(datasets.ClassLabel(names=list(tag_set.tags)))
+        tag_set = TagSet(types_in(chain.from_iterable(corpus.columns.values())))
+        for name, column in corpus.columns.items():
+            field = "ner_tags" if name == "tags" else name
+            columns[field] = [[tag_set.index[tag] if tag else -1 for tag in tags] for tags in column]
+            features[field] = datasets.List(datasets.ClassLabel(names=list(tag_set.tags)))
         if any("text" in record for record in records):
             columns["text"] = [record.get("text") for record in records]
             features["text"] = datasets.Value("string")

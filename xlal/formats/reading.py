@@ -10,8 +10,13 @@ from xlal.errors import XlalError
 from xlal.formats import schemes
 from xlal.formats.schemes import NUMBER, UNKNOWN, UNKNOWN_MARKS, Typed
 from xlal.progress import log
+from xlal.text.segment import GENERAL, Conventions
 from xlal.text.sentence import Corpus, Sentence
 from xlal.text.tags import OUTSIDE, Tags
+
+
+class NoSentencesError(XlalError):
+    """An empty file: a mistake when it is named, and common in a folder of scraped text."""
 
 
 def shown(value: object) -> str:
@@ -27,6 +32,7 @@ class Reading:
     file: str
     tag_names: Sequence[str] | None = None
     column: str | None = None
+    conventions: Conventions = GENERAL
     remarks: list[str] = field(default_factory=list)
     _sentences: list[Sentence] = field(default_factory=list)
     _typed: list[Sequence[str] | None] = field(default_factory=list)
@@ -47,7 +53,7 @@ class Reading:
     def finish(self) -> Corpus:
         """The corpus, with IOB2 tags. Logs one notice if anything was repaired."""
         if not self._sentences:
-            raise XlalError(f"{self.file} holds no sentences.")
+            raise NoSentencesError(f"{self.file} holds no sentences.")
         tags = self._clean_tags() if any(self._typed) else None
         repairs = [
             f"{what}: {count:,} ({'first ' * (count > 1)}at line {line})"

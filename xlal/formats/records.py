@@ -8,7 +8,7 @@ from xlal.formats.layout import TAG_NAMES, TEXT_NAMES, WORD_NAMES, label_of
 from xlal.formats.reading import Reading, shown
 from xlal.text.segment import Offsets, word_offsets
 from xlal.text.sentence import Corpus, Origin, Sentence
-from xlal.text.tags import spans_in
+from xlal.text.tags import Span, spans_in
 
 _SPAN_NAMES = ("spans", "entities", "ents", "labels", "label", "annotations")
 
@@ -29,7 +29,7 @@ def add_record(record: Mapping[str, Any], line: int, reading: Reading) -> None:
         plain.add_passage(text or "", line, reading)
         return
     if tokens is None and tags is None:
-        offsets: Offsets | None = word_offsets(text or "")
+        offsets: Offsets | None = word_offsets(text or "", reading.conventions)
         words = []
     else:
         words = _words(text if tokens is None else tokens, line, reading)
@@ -121,15 +121,25 @@ def _locate(words: Sequence[str], text: str) -> Offsets | None:
 
 
 def records_of(corpus: Corpus) -> Iterator[dict[str, Any]]:
+    columns = corpus.columns
     for number, sentence in enumerate(corpus.sentences):
         record: dict[str, Any] = {"tokens": list(sentence.words)}
-        if corpus.tags is not None:
-            record["tags"] = list(corpus.tags[number])
-        if sentence.text is not None and (offsets := sentence.offsets) is not None:
+        record |= {name: list(column[number]) for name, column in columns.items()}
+        if sentence.text is not None and sentence.offsets is not None:
             record["text"] = sentence.text
-            if corpus.tags is not None:
-                record["spans"] = [
-                    {"start": offsets[span.start][0], "end": offsets[span.stop - 1][1], "label": span.type}
-                    for span in spans_in(corpus.tags[number])
-                ]
-        yield record
+            for name in columns:
+                found = [span_record(sentence, span) for span in spans_in(record[name])]
+                record["spans" if name == "tags" else f"{name}_spans"] = found
+        if (origin := sentence.origin) and origin.offset is not None:
+            record |= {"line": origin.lines[0], "offset": origin.offset}
+        yield record | dict(corpus.details[number] if corpus.details else {})
+
+
+def span_record(sentence: Sentence, span: Span) -> dict[str, Any]:
+    """Characters of the sentence's text and, where its place is known, of the text that it was cut from."""
+    assert sentence.offsets is not None
+    start, end = sentence.offsets[span.start][0], sentence.offsets[span.stop - 1][1]
+    record: dict[str, Any] = {"start": start, "end": end, "label": span.type}
+    if sentence.origin and (offset := sentence.origin.offset) is not None:
+        record |= {"original_start": offset + start, "original_end": offset + end}
+    return record

@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from itertools import product
+from collections.abc import Iterable, Sequence
+from itertools import chain, product
 from pathlib import Path
 
 from xlal.formats import columns, schemes
@@ -103,11 +104,21 @@ def _unquoted(cell: str) -> str:
 
 
 def write(corpus: Corpus, path: Path, *, delimiter: str = ",") -> None:
+    header = ["sentence", "word"] if corpus.tags is None else ["sentence", "word", "tag", *corpus.layers]
+    rows = (
+        [number + 1, as_text(word), *tags]
+        for number in range(len(corpus))
+        for word, *tags in columns.rows_of(corpus, number)
+    )
+    write_table(chain([header], rows), path, delimiter)
+
+
+def write_table(rows: Iterable[Sequence[object]], path: Path, delimiter: str) -> None:
     # Excel takes a file for UTF-8 only if it has a byte-order mark.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file, delimiter=delimiter)
-        writer.writerow(["sentence", "word"] if corpus.tags is None else ["sentence", "word", "tag"])
-        for number, sentence in enumerate(corpus.sentences):
-            for position, word in enumerate(map(columns.escape, sentence.words)):
-                tag = [] if corpus.tags is None else [corpus.tags[number][position] or schemes.UNKNOWN]
-                writer.writerow([number + 1, f"'{word}" if _UNSAFE.fullmatch(word) else word, *tag])
+        csv.writer(file, delimiter=delimiter).writerows(rows)
+
+
+def as_text(cell: str) -> str:
+    """With an apostrophe before it, if a spreadsheet would take it for anything but text."""
+    return f"'{cell}" if _UNSAFE.fullmatch(cell) else cell

@@ -1,8 +1,9 @@
 """Answers, and the mask of allowed tags that they fold into."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -10,7 +11,10 @@ from xlal.errors import XlalError
 from xlal.query.beliefs import Question
 from xlal.query.costs import Cost
 from xlal.text.layout import Flags, Ints, Layout
-from xlal.text.tags import OUTSIDE, TagSet, spans_in
+from xlal.text.sentence import Sentence
+from xlal.text.tags import OUTSIDE, UNTYPED, TagSet, spans_in
+
+UNTYPED_TAGS = (f"B-{UNTYPED}", f"I-{UNTYPED}")
 
 
 @dataclass(frozen=True)
@@ -18,13 +22,15 @@ class Answer:
     """IOB2 tags for the sentence's words from `start` on; `None` where the annotator cannot tell.
 
     It may reach past the question, to complete an entity. Unless `confirmed` is off, it also says that its
-    entities stop where it stops them.
+    entities stop where it stops them. `B-?` and `I-?` spell a name of unknown type. Its O words may still be
+    of the types in `unchecked`, which the annotator was not looking for.
     """
 
     question: Question
     start: int
     tags: tuple[str | None, ...]
     confirmed: bool = True
+    unchecked: tuple[str, ...] = ()
 
     @property
     def cost(self) -> Cost:
@@ -39,11 +45,14 @@ class Answer:
         sentence = self.question.sentence
         if not 0 <= sentence < len(pool.sentences):
             raise XlalError(f"The pool has no sentence {sentence}.")
-        place, length = pool.sentences[sentence].place(), len(pool.sentences[sentence])
+        self.check_against(pool.sentences[sentence], tagset)
+
+    def check_against(self, sentence: Sentence, tagset: TagSet) -> None:
+        place, length = sentence.place(), len(sentence)
         if not all(0 <= part.start <= part.stop <= length for part in (self.question, self.stretch)):
             raise XlalError(f"{place}: the answer reaches outside its sentence, which has {length} words.")
         for before, tag in zip((None, *self.tags), self.tags, strict=False):
-            if tag is not None and tag not in tagset.index:
+            if tag is not None and tag not in tagset.index and tag not in UNTYPED_TAGS:
                 raise XlalError(f'{place}: "{tag}" is not a tag here. Use {", ".join(tagset.tags)}.')
             if tag and tag.startswith("I-") and (before or "")[2:] != tag[2:]:
                 raise XlalError(f"{place}: {tag} continues nothing. Start the answer at the entity's B- tag.")
@@ -52,6 +61,21 @@ class Answer:
         """The parts of `tags` that stand or fall together: each entity, and each O."""
         yield from (slice(span.start, span.stop) for span in spans_in(self.tags))
         yield from (slice(word, word + 1) for word, tag in enumerate(self.tags) if tag == OUTSIDE)
+
+
+def standing(answers: Sequence[Answer]) -> Iterator[tuple[int, slice]]:
+    """The claims that hold, latest first, each with its answer's number.
+
+    A later claim overrules, whole, any earlier one that it overlaps, so that some path is always allowed.
+    """
+    claimed: defaultdict[int, set[int]] = defaultdict(set)
+    for number in reversed(range(len(answers))):
+        answer = answers[number]
+        taken = claimed[answer.question.sentence]
+        for claim in answer.claims():
+            if taken.isdisjoint(words := range(answer.start + claim.start, answer.start + claim.stop)):
+                taken.update(words)
+                yield number, claim
 
 
 @dataclass(frozen=True)
@@ -63,20 +87,26 @@ class Evidence:
 
     @classmethod
     def of(cls, answers: Sequence[Answer], pool: Layout, tagset: TagSet) -> "Evidence":
-        """A later claim overrules, whole, any earlier one that it overlaps, so that some path is allowed."""
-        one_hot = np.eye(len(tagset), dtype=bool)
+        kinds = np.array([tag[:2] for tag in tagset.tags])
+        types = np.array([tag[2:] for tag in tagset.tags])
+        masks = dict(zip(tagset.tags, np.eye(len(tagset), dtype=bool), strict=True))
+        masks |= {tag: kinds == tag[:2] for tag in UNTYPED_TAGS}
+        unchecked = cache(lambda names: np.isin(types, names))
         allowed = np.ones((pool.size, len(tagset)), bool)
-        asked, claimed = np.zeros((2, pool.size), bool)
-        for answer in reversed(answers):
+        asked = np.zeros(pool.size, bool)
+        stops = []
+        for answer in answers:
             asked[answer.question.words(pool)] = True
-            first, end = answer.stretch.words(pool).start, pool.bounds[answer.question.sentence + 1]
-            for claim in answer.claims():
-                start, stop = first + claim.start, first + claim.stop
-                if not claimed[start:stop].any():
-                    claimed[start:stop] = True
-                    allowed[start:stop] = one_hot[[tagset.index[str(tag)] for tag in answer.tags[claim]]]
-                    if answer.confirmed and stop < end:
-                        allowed[stop, 2::2] = False
+        for number, claim in standing(answers):
+            answer = answers[number]
+            first, tags = answer.stretch.words(pool).start, answer.tags[claim]
+            start, stop = first + claim.start, first + claim.stop
+            allowed[start:stop] = [masks[str(tag)] for tag in tags]
+            if tags[0] == OUTSIDE and answer.unchecked:
+                allowed[start] |= unchecked(answer.unchecked)
+            elif answer.confirmed and stop < pool.bounds[answer.question.sentence + 1]:
+                stops.append(stop)
+        allowed[stops, 2::2] = False
         return cls(allowed, asked)
 
     @cached_property

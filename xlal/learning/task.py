@@ -1,10 +1,14 @@
 """What stays fixed while a language is learnt: the source, the types and the pool."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from xlal.errors import XlalError
 from xlal.model import encoder, labels, subwords
-from xlal.model.features import Features, Featuriser
+from xlal.model.features import Features, Featuriser, Projected
+from xlal.model.lexical import CaseHabits
+from xlal.model.projection import Projection
 from xlal.model.tagger import HeadTagger, Tagger
 from xlal.progress import log
 from xlal.text.layout import Layout
@@ -15,32 +19,50 @@ POOR_COVERAGE = 0.05
 
 
 class Task:
-    """Encodes the pool, or finds it in the cache. `seed` fixes every random choice made for the task."""
+    """Encodes the pool, unless it is cached or given as `projected`. `seed` fixes every random choice."""
 
     def __init__(
-        self, source: Tagger, pool: Sequence[Sentence], types: Sequence[str], *, seed: int = 0
+        self,
+        source: Tagger,
+        pool: Sequence[Sentence],
+        types: Sequence[str],
+        *,
+        seed: int = 0,
+        projected: Projected | None = None,
     ) -> None:
         layout = Layout(pool)
-        if isinstance(source, HeadTagger):
-            raise XlalError("A head cannot be a source. Give a checkpoint, such as a run's model/ folder.")
+        check_source(source)
         if not layout.size or not types:
             raise XlalError("There is nothing to learn: the pool needs some words, and the task some types.")
         self.source = source
         self.tagset = TagSet.of(types)
         self.seed = seed
-        if not any(labels.tag_numbers(source.network.labels, self.tagset)):
-            log.warning("The source knows none of %s, so all are learnt from the answers.", ", ".join(types))
-        if (unknown := subwords.unknown_share(layout, source.network.tokenizer)) > POOR_COVERAGE:
-            log.warning(
-                "%.0f%% of the pool's words hold characters that the source does not know, which weakens the "
-                "tagger. Another source, or another script for the text, may do better.",
-                100 * unknown,
-            )
-        encoding = encoder.encode_cached(source.network, layout)
-        self.featuriser = Featuriser.fit(layout, encoding, source.network, self.tagset, seed)
-        self.pool = self.featuriser(layout, encoding)
+        if projected is None:
+            for weakness in weaknesses(source, layout, self.tagset):
+                log.warning("%s", weakness)
+            encoding = encoder.encode_cached(source.network, layout)
+            projected = Projected.of(encoding, Projection.fit(encoding.states, np.random.default_rng(seed)))
+        self.featuriser = Featuriser(
+            source.network, self.tagset, projected.projection, CaseHabits.fit(layout)
+        )
+        self.pool = self.featuriser.of_projected(layout, projected)
 
     def features(self, sentences: Sequence[Sentence]) -> Features:
         """For another text that will be scored again and again."""
         layout = Layout(sentences)
         return self.featuriser(layout, encoder.encode_cached(self.source.network, layout))
+
+
+def check_source(source: Tagger) -> None:
+    if isinstance(source, HeadTagger):
+        raise XlalError("A head cannot be a source. Give a checkpoint, such as a run's model/ folder.")
+
+
+def weaknesses(source: Tagger, pool: Layout, tagset: TagSet) -> Iterator[str]:
+    if not any(labels.tag_numbers(source.network.labels, tagset)):
+        yield f"The source knows none of {', '.join(tagset.types)}, so all are learnt from the answers."
+    if (unknown := subwords.unknown_share(pool, source.network.tokenizer)) > POOR_COVERAGE:
+        yield (
+            f"{unknown:.0%} of the pool's words hold characters that the source does not know, which weakens "
+            "the tagger. Another source, or another script for the text, may do better."
+        )

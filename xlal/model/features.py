@@ -21,6 +21,19 @@ NEIGHBOUR_AXES = 96
 
 
 @dataclass(frozen=True)
+class Projected:
+    """An encoding whose states are down to short vectors: all that the head needs of the network."""
+
+    projection: Projection
+    logits: Floats
+    vectors: Floats
+
+    @classmethod
+    def of(cls, encoding: Encoding, projection: Projection) -> "Projected":
+        return cls(projection, encoding.logits, projection(encoding.states))
+
+
+@dataclass(frozen=True)
 class Features:
     layout: Layout
     source: Floats  # [words, tags]: the source tagger's log-probabilities
@@ -47,20 +60,16 @@ class Featuriser:
     projection: Projection
     habits: CaseHabits
 
-    @classmethod
-    def fit(
-        cls, pool: Layout, encoding: Encoding, source: Network, tagset: TagSet, seed: int
-    ) -> "Featuriser":
-        projection = Projection.fit(encoding.states, np.random.default_rng(seed))
-        return cls(source, tagset, projection, CaseHabits.fit(pool))
-
     def __call__(self, layout: Layout, encoding: Encoding) -> Features:
+        return self.of_projected(layout, Projected.of(encoding, self.projection))
+
+    def of_projected(self, layout: Layout, projected: Projected) -> Features:
         keys, columns = np.unique(lexical.feature_keys(layout, self.habits).ravel(), return_inverse=True)
         rows = np.arange(layout.size + 1) * len(lexical.VALUES)
         return Features(
             layout,
-            self.source.log_probabilities(encoding.logits, layout.bounds, self.tagset),
-            self.projection(encoding.states),
+            self.source.log_probabilities(projected.logits, layout.bounds, self.tagset),
+            projected.vectors,
             keys,
             csr_array((np.tile(lexical.VALUES, layout.size), columns, rows), shape=(layout.size, len(keys))),
         )

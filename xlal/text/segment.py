@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from icu4py.breakers import SentenceBreaker, WordBreaker
+from icu4py.locale import Locale
 
+from xlal.errors import XlalError
 from xlal.text.sentence import Origin, Sentence
+from xlal.text.spelling import folded
 
 Offsets = list[tuple[int, int]]
 
@@ -17,6 +21,11 @@ TITLES = frozenset(
     | {"Sr", "Sra", "St"}
 )
 
+# By language: marks that are part of a word. Ethiopic abbreviates with a slash (ዶ/ር), and the others
+# write reduplication and affixes with a hyphen (kanak-kanak, mag-aral).
+JOINERS = {"am": "/", "ti": "/", "id": "-", "ms": "-", "tl": "-", "fil": "-", "ceb": "-"}
+
+_LANGUAGE = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8}){0,3}")
 _APOSTROPHES = frozenset("'‘’")
 _LINE = re.compile(r"[^\n]+")
 _PARAGRAPH = re.compile(r"(?:[^\S\n]*+\S[^\n]*+\n?)++|[^\S\n]+")
@@ -28,7 +37,38 @@ _UNBROKEN = re.compile(
 )
 
 
-def segment(text: str, *, file: str | None = None, wrapped: bool = False) -> list[Sentence]:
+@dataclass(frozen=True)
+class Conventions:
+    """How a language is cut, beyond Unicode's rules for it.
+
+    `abbreviations` keep their full stop, `joiners` hold a word together, and `stops` end a sentence.
+    """
+
+    language: str = "und"
+    abbreviations: Sequence[str] = ()
+    joiners: str = ""
+    stops: str = ""
+
+    @classmethod
+    def of(
+        cls, language: str | None, abbreviations: Sequence[str], joiners: str | None, stops: str
+    ) -> "Conventions":
+        """What the user asks for, with the language's own joiners unless others are given."""
+        language = (language or cls.language).strip().replace("_", "-")
+        if not _LANGUAGE.fullmatch(language):
+            raise XlalError(
+                f'"{language}" is not a language code. Give its ISO 639 code, such as yor, or none.'
+            )
+        joiners = JOINERS.get(Locale(language).language, "") if joiners is None else joiners
+        return cls(language, tuple(word.rstrip(".") for word in abbreviations), joiners, stops)
+
+
+GENERAL = Conventions()
+
+
+def segment(
+    text: str, *, file: str | None = None, wrapped: bool = False, conventions: Conventions = GENERAL
+) -> list[Sentence]:
     """The sentences of `text`, each with its own `text` and `offsets`, and an origin if `file` is named.
 
     A line break ends a sentence; if the text is `wrapped`, only an empty line does.
@@ -36,7 +76,7 @@ def segment(text: str, *, file: str | None = None, wrapped: bool = False) -> lis
     sentences = []
     line, counted = 1, 0
     for block in (_PARAGRAPH if wrapped else _LINE).finditer(text):
-        for words in _sentences(block[0]):
+        for words in _sentences(block[0], conventions):
             lines = []
             for start, _ in words:
                 line += text.count("\n", counted, block.start() + start)
@@ -46,7 +86,7 @@ def segment(text: str, *, file: str | None = None, wrapped: bool = False) -> lis
             sentences.append(
                 Sentence(
                     tuple(block[0][start:stop] for start, stop in words),
-                    None if file is None else Origin(file, lines),
+                    None if file is None else Origin(file, lines, block.start() + first),
                     block[0][first:last],
                     tuple((start - first, stop - first) for start, stop in words),
                 )
@@ -54,15 +94,17 @@ def segment(text: str, *, file: str | None = None, wrapped: bool = False) -> lis
     return sentences
 
 
-def word_offsets(text: str) -> Offsets:
+def word_offsets(text: str, conventions: Conventions = GENERAL) -> Offsets:
     """Where each word of `text` starts and stops, in code points."""
     plain = _plain(text)
     inside = {at for match in _UNBROKEN.finditer(plain) for at in range(match.start() + 1, match.end())}
-    cuts = [cut for cut in _cuts(WordBreaker(plain, "und")) if cut not in inside]
+    cuts = [cut for cut in _cuts(WordBreaker(plain, conventions.language)) if cut not in inside]
     # ICU hangs a stray combining mark on the space before it.
     pieces = [(stop - len(plain[start:stop].lstrip()), stop) for start, stop in pairwise(cuts)]
     pieces = [(start, stop) for start, stop in pieces if start < stop]
-    joints = {*_apostrophe_joints(plain, pieces), *_abbreviation_joints(plain, pieces)}
+    joints = {*_apostrophe_joints(plain, pieces), *_abbreviation_joints(plain, pieces, conventions)}
+    if conventions.joiners:
+        joints.update(_joiner_joints(plain, pieces, conventions.joiners))
     words: Offsets = []
     for start, stop in pieces:
         words.append((words.pop()[0] if start in joints else start, stop))
@@ -94,13 +136,21 @@ def _apostrophe_joints(text: str, pieces: Offsets) -> Iterator[int]:
     yield from opened
 
 
-def _abbreviation_joints(text: str, pieces: Offsets) -> Iterator[int]:
+def _abbreviation_joints(text: str, pieces: Offsets, conventions: Conventions) -> Iterator[int]:
     """Titles, initials and the likes of U.S. keep their full stop when more text follows."""
     for (first, before), (start, stop), (after, _) in _with_neighbours(pieces):
         if text[start:stop] == "." and before == start and after > 0:
             word = text[first:before]
-            if word.title() in TITLES or (len(word) == 1 and word.isupper()) or _DOTTED.fullmatch(word):
+            listed = word.title() in TITLES or folded(word) in map(folded, conventions.abbreviations)
+            if listed or (len(word) == 1 and word.isupper()) or _DOTTED.fullmatch(word):
                 yield start
+
+
+def _joiner_joints(text: str, pieces: Offsets, joiners: str) -> Iterator[int]:
+    for (first, before), (start, stop), (after, _) in _with_neighbours(pieces):
+        touching = (before, after) == (start, stop)
+        if touching and text[start:stop] in joiners and text[first].isalnum() and text[after].isalnum():
+            yield from (start, stop)
 
 
 def _with_neighbours(pieces: Offsets) -> Iterator[Sequence[tuple[int, int]]]:
@@ -108,10 +158,11 @@ def _with_neighbours(pieces: Offsets) -> Iterator[Sequence[tuple[int, int]]]:
     return zip(padded, padded[1:], padded[2:], strict=False)
 
 
-def _sentences(block: str) -> Iterator[Offsets]:
-    starts = set(_cuts(SentenceBreaker(_plain(block), "und")))
+def _sentences(block: str, conventions: Conventions) -> Iterator[Offsets]:
+    stopped = _plain(block).translate(dict.fromkeys(map(ord, conventions.stops), "!"))
+    starts = set(_cuts(SentenceBreaker(stopped, conventions.language)))
     words: Offsets = []
-    for start, stop in word_offsets(block):
+    for start, stop in word_offsets(block, conventions):
         if words and start in starts:
             last = block[words[-1][0] : words[-1][1]]
             if not (last.endswith(".") and last[0].isalpha()):

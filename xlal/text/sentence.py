@@ -1,7 +1,8 @@
 """Sentences, and corpora that keep tags apart from them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from xlal.errors import XlalError
 from xlal.storage import digest
@@ -11,10 +12,16 @@ from xlal.text.tags import OUTSIDE, Tags, types_in
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    """Where a sentence was read: its file, and the line (or row) of each word."""
+    """Where a sentence was read: its file, and the line (or row) of each word.
+
+    `document` is the line where its record or `-DOCSTART-` part begins, or 0 in a file that has none.
+    `offset` is where its text starts, in code points: in that record's text, or else in the file.
+    """
 
     file: str
     lines: Sequence[int]
+    offset: int | None = None
+    document: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +39,18 @@ class Sentence:
     def __len__(self) -> int:
         return len(self.words)
 
+    @property
+    def gaps(self) -> list[str]:
+        """What follows each word: a space, or what the text has there, which may be nothing."""
+        if self.text is None or self.offsets is None:
+            return [*[" "] * (len(self) - 1), ""]
+        return [*(self.text[stop:start] for (_, stop), (start, _) in pairwise(self.offsets)), ""]
+
+    def phrase(self, start: int, stop: int) -> str:
+        """Words `start` up to `stop`, as they were written."""
+        gaps = [*self.gaps[start : stop - 1], ""]
+        return "".join(word + gap for word, gap in zip(self.words[start:stop], gaps, strict=True))
+
     def place(self, word: int = 0) -> str:
         """`file:line` of a word, for messages; failing that, the words around it."""
         if self.origin is None:
@@ -41,11 +60,16 @@ class Sentence:
 
 @dataclass(frozen=True)
 class Corpus:
-    """Sentences and, if labelled, their IOB2 tags (`None` where a word's tag is unknown)."""
+    """Sentences and, if labelled, their IOB2 tags (`None` where a word's tag is unknown).
+
+    For writing, `layers` are more columns of tags, by name, and `details` more JSON fields for each sentence.
+    """
 
     sentences: Sequence[Sentence]
     tags: Sequence[Tags] | None = None
     name: str = "corpus"
+    layers: Mapping[str, Sequence[Tags]] = field(default_factory=dict, kw_only=True)
+    details: Sequence[Mapping[str, object]] | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         if self.tags is not None and list(map(len, self.tags)) != list(map(len, self.sentences)):
@@ -58,6 +82,11 @@ class Corpus:
     def types(self) -> tuple[str, ...]:
         """The entity types that occur, in alphabetical order."""
         return types_in(self.tags or ())
+
+    @property
+    def columns(self) -> dict[str, Sequence[Tags]]:
+        """Every column of tags, by name."""
+        return {} if self.tags is None else {"tags": self.tags, **self.layers}
 
     def without(self, others: Iterable[Sentence]) -> "Corpus":
         """Less the sentences that are among `others`, in any Unicode spelling."""

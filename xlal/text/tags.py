@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 OUTSIDE = "O"
+UNTYPED = "?"  # As in B-?: a name, whose type the annotator cannot tell.
 COMMON_TYPES = frozenset({"PER", "ORG", "LOC", "DATE", "MISC"})
 
 Tags = Sequence[str | None]
