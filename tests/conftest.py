@@ -1,12 +1,17 @@
 """A tiny XLM-R and the packaged sample stand in for the real model and corpora."""
 
 import os
+import shutil
+import sys
+from contextlib import ExitStack
 from importlib import resources
 from pathlib import Path
 
 import pytest
 
 import xlal
+from xlal.cli import main
+from xlal.progress import log
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -94,6 +99,98 @@ def tiny_source(cache, tiny_base, english):
 @pytest.fixture(scope="session")
 def task(tiny_source, pool):
     return xlal.Task(xlal.load(tiny_source), pool.sentences, pool.types)
+
+
+@pytest.fixture(scope="session")
+def make_project(tmp_path_factory, tiny_source):
+    """Make a project on some text, or on files, with nothing held out unless that is asked for."""
+
+    def make(text, **options):
+        folder = tmp_path_factory.mktemp("made")
+        if isinstance(text, str):
+            (folder / "text.txt").write_bytes(text.encode())
+            text = folder / "text.txt"
+        options = {"types": "PER,ORG,LOC,DATE", "held_out": 0, "source": tiny_source} | options
+        xlal.init(folder / "project", text=text, **options)
+        return folder / "project"
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def sample_project(make_project, pool):
+    """On the Swahili sample, with its first questions planned. Tests change only copies of it."""
+    from xlal.project import planning
+    from xlal.project.examples import Seeker
+    from xlal.project.folder import Project
+    from xlal.project.pupil import Pupil
+
+    folder = make_project(xlal.Corpus(pool.sentences), held_out=0.2, language="swa")
+    with Project.open(folder) as project:
+        pupil = Pupil(project)
+        planning.plan(pupil, Seeker(pupil)).write(project)
+    return folder
+
+
+@pytest.fixture
+def folder(sample_project, tmp_path):
+    return Path(shutil.copytree(sample_project, tmp_path / "project"))
+
+
+@pytest.fixture
+def open_session():
+    from xlal.project.folder import Project
+    from xlal.project.session import Session
+
+    with ExitStack() as projects:
+        yield lambda folder, who="ada": Session(projects.enter_context(Project.open(folder)), who)
+
+
+@pytest.fixture
+def session(open_session, folder):
+    return open_session(folder)
+
+
+@pytest.fixture(scope="session")
+def gold_reply(pool):
+    """The sample's own tags for a question, as the page would send them."""
+    from xlal.text.tags import completed
+
+    gold = {sentence.words: tags for sentence, tags in zip(pool.sentences, pool.tags, strict=True)}
+
+    def reply(question):
+        tags = gold[tuple(question["words"])]
+        start, stop = completed(tags, question["start"], question["stop"])
+        told = [tag if start <= word < stop else None for word, tag in enumerate(tags)]
+        return {name: question[name] for name in ("sentence", "start", "stop")} | {"tags": told}
+
+    return reply
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    """Run the command, and give what it printed: its output, or its errors if it should fail."""
+
+    def run(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["xlal", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        printed = capsys.readouterr()
+        assert stopped.value.code == status, printed.err
+        return printed.err if status else printed.out
+
+    yield run
+    log.setLevel(0)
 
 
 @pytest.fixture(scope="session")

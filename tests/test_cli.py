@@ -6,27 +6,9 @@ from pathlib import Path
 import pytest
 
 import xlal
-from xlal.cli import main
-from xlal.progress import log
 from xlal.query.strategies import STRATEGIES
 
 INPUTS = Path(__file__).parent / "inputs"
-
-
-@pytest.fixture
-def run(monkeypatch, capsys):
-    """Run the command, and give what it printed: its output, or its errors if it should fail."""
-
-    def run(*arguments, status=0):
-        monkeypatch.setattr(sys, "argv", ["xlal", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        printed = capsys.readouterr()
-        assert stopped.value.code == status, printed.err
-        return printed.err if status else printed.out
-
-    yield run
-    log.setLevel(0)
 
 
 def test_from_a_source_to_a_scored_model(run, tiny_base, sample, tmp_path):

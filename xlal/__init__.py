@@ -4,7 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from xlal.api import convert, demo, evaluate, load, simulate, source, tag
+    from xlal.api import (
+        annotate,
+        convert,
+        demo,
+        evaluate,
+        export,
+        init,
+        load,
+        simulate,
+        source,
+        status,
+        tag,
+        train,
+    )
     from xlal.errors import XlalError
     from xlal.formats import read, write
     from xlal.learning.answers import Answer
@@ -22,16 +35,21 @@ __all__ = [
     "Sentence",
     "Task",
     "XlalError",
+    "annotate",
     "consolidate",
     "convert",
     "demo",
     "evaluate",
+    "export",
+    "init",
     "load",
     "load_recipe",
     "read",
     "simulate",
     "source",
+    "status",
     "tag",
+    "train",
     "write",
 ]
 

@@ -1,9 +1,7 @@
 import re
-import shutil
 
 import matplotlib
 import pytest
-from playwright.sync_api import sync_playwright
 
 from xlal.evaluation.report import write_report
 
@@ -27,14 +25,6 @@ def question(words, start, stop, tag="O"):
         "answer_start": start,
         "answer": tags,
     }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

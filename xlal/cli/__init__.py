@@ -8,12 +8,17 @@ from typing import Annotated
 
 import typer
 
-from xlal.cli import convert, evaluate, simulate, source, tag
+from xlal.cli import annotate, convert, evaluate, export, init, simulate, source, status, tag, train
 from xlal.errors import XlalError
 from xlal.progress import log
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (simulate.demo, simulate.simulate, source.source, evaluate.evaluate, tag.tag, convert.convert):
+app.command()(simulate.demo)
+app.command(cls=init.ManyPaths)(init.init)
+for command in (
+    *(annotate.annotate, status.status, train.train, export.export),
+    *(tag.tag, evaluate.evaluate, simulate.simulate, source.source, convert.convert),
+):
     app.command()(command)
 
 

@@ -12,7 +12,11 @@ from xlal.cli.tag import MODEL_HELP, Types
 
 def evaluate(
     gold: Annotated[
-        str, typer.Argument(metavar="GOLD", help="A labelled file, or a packaged recipe for its test set.")
+        str,
+        typer.Argument(
+            metavar="GOLD",
+            help="A labelled file, a packaged recipe for its test set, or a project for its held-out text.",
+        ),
     ],
     model: Annotated[str | None, typer.Option("--model", metavar="MODEL", help=MODEL_HELP)] = None,
     predictions: Annotated[str | None, typer.Option(metavar="FILE", help="Tags for the same words.")] = None,

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from xlal import api
+from xlal.api.simulations import DEMO_PROJECT
 from xlal.cli.reading import Column, Encoding, Format, TagNames, reading
 from xlal.cli.source import Train
 
@@ -87,6 +88,7 @@ def demo(out: Out = Path("xlal-demo")) -> None:
     run = results["runs"][0]
     typer.echo(run["note"])
     typer.echo(f"Try: xlal tag YOUR_TEXT.txt --model {out / run['folder']} --out tagged.jsonl")
+    typer.echo(f"Or label the sample yourself: xlal annotate {out / DEMO_PROJECT}")
 
 
 def _summarise(results: dict[str, Any], out: Path) -> None:

@@ -9,7 +9,7 @@ from xlal import api
 from xlal.cli.convert import Input, To, report_written
 from xlal.cli.reading import Column, Encoding, Format, TagNames, reading, split_names
 
-MODEL_HELP = "A model's or a run's folder, or a Hub name."
+MODEL_HELP = "A project, a model's or a run's folder, or a Hub name."
 Types = Annotated[str | None, typer.Option(metavar="PER,LOC", help="Only these types; the rest count as O.")]
 
 

@@ -13,7 +13,7 @@ from xlal.formats.reading import Reading, shown
 from xlal.text.segment import GENERAL, Conventions
 from xlal.text.sentence import Corpus
 
-__all__ = ["READ_FORMATS", "WRITE_FORMATS", "check_writable", "read", "write"]
+__all__ = ["READ_FORMATS", "WRITE_FORMATS", "check_writable", "may_hold_text", "read", "write"]
 
 _TEXT_READERS: dict[str, Callable[[str, Reading], None]] = {
     "conll": conll.read,
@@ -43,7 +43,7 @@ _EXTENSIONS = {
     **{f".{name}": name for name in ("jsonl", "json", "csv", "tsv", "parquet")},
     ".ndjson": "jsonl",
 }
-NOT_TEXT = {
+_NOT_TEXT = {
     **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "Save the sheet as CSV (UTF-8)"),
     **dict.fromkeys((".docx", ".doc", ".odt", ".rtf", ".pdf", ".html", ".xml"), "Save it as plain text"),
     **dict.fromkeys((".zip", ".gz", ".bz2", ".xz", ".tar"), "Unpack it"),
@@ -76,7 +76,7 @@ def read(
     if is_dataset:
         dataset.read(str(source), reading)
         return reading.finish()
-    if format is None and (advice := NOT_TEXT.get(path.suffix.lower())):
+    if format is None and (advice := _NOT_TEXT.get(path.suffix.lower())):
         raise XlalError(f"{source}: xlal does not read {path.suffix} files. {advice}, and give that.")
     as_saved = files.read_text(path, encoding)
     text = as_saved.replace("\r\n", "\n")
@@ -124,6 +124,12 @@ def check_writable(path: str | Path, format: str | None = None) -> str:
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise XlalError(f"{path} cannot be written: {folder} is not a folder that you may write in.")
     return format
+
+
+def may_hold_text(path: Path) -> bool:
+    """By its name, whether a file found in a folder is worth reading. Scrapers also number their files."""
+    suffix = path.suffix.lower()
+    return suffix in ("", ".txt", ".text", ".md", ".tok", *_EXTENSIONS) or suffix[1:].isdigit()
 
 
 def _checked(format: str | None, known: Collection[str]) -> str | None:

@@ -1,5 +1,6 @@
 """Teach the whole network what the head has learnt, giving an ordinary checkpoint."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +17,13 @@ MOST_UNASKED_WORDS = 150_000
 TEMPERATURE = 1.5
 
 
-def consolidate(loop: Loop, *, snapshot: Path | None = None) -> Tagger:
-    """Fine-tune the source towards the last refit's marginals over the pool, given the answers."""
+def consolidate(loop: Loop, *, snapshot: Path | None = None, without: Sequence[int] = ()) -> Tagger:
+    """Fine-tune the source towards the last refit's marginals over the pool, given the answers.
+
+    The sentences in `without` are left out.
+    """
     targets = soft_targets(loop, np.random.default_rng(loop.task.seed))
+    targets.weights[np.isin(loop.pool.sentence_of, without)] = 0
     sentences = np.count_nonzero(loop.pool.sums(targets.weights))
     network = loop.task.source.network.relabelled(loop.task.tagset)
     schedule = Schedule.at_least(2, 16, sentences=max(int(sentences), 1))

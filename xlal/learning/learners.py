@@ -13,7 +13,7 @@ from xlal.learning.answers import Evidence
 from xlal.learning.task import Task
 from xlal.model import calibration
 from xlal.model.features import Features
-from xlal.model.head import Fragments
+from xlal.model.head import Fragments, Head
 from xlal.model.tagger import HeadTagger, Tagger
 from xlal.model.training import Schedule, Targets, train
 from xlal.text.layout import Floats
@@ -39,9 +39,13 @@ def zero_shot(task: Task) -> Fit:
     return Fit(tagger, lambda text: Chain.bio(text.source, text.layout.bounds))
 
 
-def head(task: Task, evidence: Evidence, guesses: Floats) -> Fit:
+def fit_head(task: Task, evidence: Evidence) -> Head:
     allowed, anchors = anchored(task.pool, evidence)
-    fitted = Fragments(task.pool, allowed, np.r_[evidence.told, anchors]).fit()
+    return Fragments(task.pool, allowed, np.r_[evidence.told, anchors]).fit()
+
+
+def head(task: Task, evidence: Evidence, guesses: Floats) -> Fit:
+    fitted = fit_head(task, evidence)
     temperature = _temperature(task, evidence, _out_of_fold(task, evidence))
     tagger = HeadTagger(
         task.source.network, task.tagset, temperature, featuriser=task.featuriser, head=fitted

@@ -48,10 +48,11 @@ class Loop:
     def propose(self) -> Iterator[Question]:
         """Questions from the last refit, best first, passing over any that an answer has since covered."""
         rng = np.random.default_rng([self.task.seed, len(self.answers)])
-        beliefs = Beliefs(self.pool, self.marginals, self.task.pool.vectors, self.open.copy())
-        return (
-            question for question in self.strategy(beliefs, rng) if self.open[question.words(self.pool)].any()
-        )
+        questions = self.strategy(self.beliefs(), rng)
+        return (question for question in questions if self.open[question.words(self.pool)].any())
+
+    def beliefs(self) -> Beliefs:
+        return Beliefs(self.pool, self.marginals, self.task.pool.vectors, self.open.copy())
 
     def guess(self, question: Question) -> tuple[str, ...]:
         """The likeliest tag of each word in a question, as the model had it before the answer."""
@@ -74,7 +75,8 @@ class Loop:
             self.fit = self.learner(self.task, self.evidence, self.guesses)
         else:
             self.fit = learners.zero_shot(self.task)
-        marginals = self.fit.chain(self.task.pool).given(self.evidence.allowed).marginals()
+        self.chain = self.fit.chain(self.task.pool).given(self.evidence.allowed)
+        marginals = self.chain.marginals()
         self.guesses[self.open] = marginals[self.open]
         self.marginals = calibration.scaled(marginals, self.fit.tagger.temperature)
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from xlal.errors import XlalError
-from xlal.model import encoder, labels, subwords
+from xlal.model import encoder, labels
 from xlal.model.features import Features, Featuriser, Projected
 from xlal.model.lexical import CaseHabits
 from xlal.model.projection import Projection
+from xlal.model.subwords import Coverage
 from xlal.model.tagger import HeadTagger, Tagger
 from xlal.progress import log
 from xlal.text.layout import Layout
@@ -38,7 +39,7 @@ class Task:
         self.tagset = TagSet.of(types)
         self.seed = seed
         if projected is None:
-            for weakness in weaknesses(source, layout, self.tagset):
+            for weakness in weaknesses(source, Coverage.of(layout, source.network.tokenizer), self.tagset):
                 log.warning("%s", weakness)
             encoding = encoder.encode_cached(source.network, layout)
             projected = Projected.of(encoding, Projection.fit(encoding.states, np.random.default_rng(seed)))
@@ -58,10 +59,10 @@ def check_source(source: Tagger) -> None:
         raise XlalError("A head cannot be a source. Give a checkpoint, such as a run's model/ folder.")
 
 
-def weaknesses(source: Tagger, pool: Layout, tagset: TagSet) -> Iterator[str]:
+def weaknesses(source: Tagger, coverage: Coverage, tagset: TagSet) -> Iterator[str]:
     if not any(labels.tag_numbers(source.network.labels, tagset)):
         yield f"The source knows none of {', '.join(tagset.types)}, so all are learnt from the answers."
-    if (unknown := subwords.unknown_share(pool, source.network.tokenizer)) > POOR_COVERAGE:
+    if (unknown := coverage.unknown_share) > POOR_COVERAGE:
         yield (
             f"{unknown:.0%} of the pool's words hold characters that the source does not know, which weakens "
             "the tagger. Another source, or another script for the text, may do better."

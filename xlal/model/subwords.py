@@ -1,5 +1,6 @@
 """From words to windows of subword ids that fit the model, with one reading for every word."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
@@ -58,10 +59,28 @@ def batches(items: Sequence[Window], subwords: int) -> Iterator[list[Window]]:
         yield batch
 
 
-def unknown_share(layout: Layout, tokenizer: PreTrainedTokenizerBase) -> float:
-    """The share of words with a character that the tokenizer does not know."""
-    unknown = [tokenizer.unk_token_id in ids for ids in _pieces(layout.word_types, tokenizer, 64)]
-    return float(np.array(unknown)[layout.type_of].mean())
+@dataclass(frozen=True)
+class Coverage:
+    """How well a tokenizer reads a text."""
+
+    unknown_share: float  # of words, with a character that it does not know
+    unknown_letters: list[str]  # the commonest such characters
+    pieces: float  # subwords a word
+
+    @classmethod
+    def of(cls, layout: Layout, tokenizer: PreTrainedTokenizerBase) -> "Coverage":
+        pieces, uses = _pieces(layout.word_types, tokenizer, 64), np.bincount(layout.type_of)
+        unknown = [place for place, ids in enumerate(pieces) if tokenizer.unk_token_id in ids]
+        suspects: Counter[str] = Counter()
+        for place in unknown:
+            suspects.update(dict.fromkeys(filter(str.isprintable, layout.word_types[place]), uses[place]))
+        letters = [letter for letter, _ in suspects.most_common() if not letter.isspace()]
+        alone = zip(letters, _pieces(letters, tokenizer, 64), strict=True)
+        return cls(
+            float(uses[unknown].sum() / layout.size),
+            [letter for letter, ids in alone if tokenizer.unk_token_id in ids][:10],
+            float(uses @ [len(ids) for ids in pieces] / layout.size),
+        )
 
 
 def _marks(tokenizer: PreTrainedTokenizerBase) -> tuple[list[int], list[int]]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from xlal.learning.answers import Answer
 from xlal.query.beliefs import Question
+from xlal.text.tags import completed
 
 
 class GoldAnnotator:
@@ -12,9 +13,6 @@ class GoldAnnotator:
 
     def answer(self, question: Question) -> Answer:
         """The tags of the words asked about, and of the rest of any entity that the question cuts."""
-        tags, start, stop = self._tags[question.sentence], question.start, question.stop
-        while start > 0 and tags[start].startswith("I-"):
-            start -= 1
-        while stop < len(tags) and tags[stop].startswith("I-"):
-            stop += 1
+        tags = self._tags[question.sentence]
+        start, stop = completed(tags, question.start, question.stop)
         return Answer(question, start, tags[start:stop])

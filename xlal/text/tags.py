@@ -47,6 +47,15 @@ def tags_for(spans: Iterable[Span], length: int) -> tuple[str, ...]:
     return tuple(tags)
 
 
+def completed(tags: Tags, start: int, stop: int) -> tuple[int, int]:
+    """Words `start` up to `stop`, widened to the ends of any entity that they cut."""
+    while start > 0 and str(tags[start]).startswith("I-"):
+        start -= 1
+    while stop < len(tags) and str(tags[stop]).startswith("I-"):
+        stop += 1
+    return start, stop
+
+
 def types_in(sentences: Iterable[Tags]) -> tuple[str, ...]:
     return tuple(sorted({tag[2:] for tags in sentences for tag in tags if tag and tag != OUTSIDE}))
 

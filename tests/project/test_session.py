@@ -1,0 +1,152 @@
+import random
+import sqlite3
+
+import pytest
+
+import xlal
+from xlal import XlalError
+from xlal.project import search, views
+from xlal.project.store import Role
+from xlal.query.beliefs import Question
+
+
+def test_an_answer_is_on_disk_with_who_when_and_how_long(small, say):
+    say(small, 0, 1, "B-PER I-PER", start=0, seconds=3.5, note=" a note ")
+    database = sqlite3.connect(small.project.folder / "project.sqlite")
+    who, at, seconds, body = database.execute(
+        "SELECT who, at, seconds, body FROM log WHERE kind = 'answer'"
+    ).fetchone()
+    assert (who, at[:2], at[-1], seconds) == ("ada", "20", "Z", 3.5)
+    assert '"tags":["B-PER","I-PER"]' in body
+    for change in ("DELETE FROM log", "UPDATE log SET who = 'x'"):
+        with pytest.raises(sqlite3.IntegrityError, match="only grows"):
+            database.execute(change)
+    database.close()
+
+
+def test_the_five_answers_stay_apart(small, say, standing):
+    say(small, 0, 3, "B-LOC")
+    say(small, 0, 2, "O")
+    say(small, 0, 0, "B-? I-?")
+    say(small, 0, 4, "_")
+    say(small, 1, 0, "O", bad_text=True)
+    assert [standing(small, sentence) for sentence in (0, 1)] == ["B-? I-? O B-LOC _ _", "_ _ _ _ _ _"]
+    assert set(xlal.status(small.project.folder)["verdicts"].values()) == {1}
+
+
+def test_a_repeat_and_a_second_tab_count_once(small, say, standing, open_session):
+    other = open_session(small.project.folder, "juma")
+    first = say(small, 0, 3, "B-LOC", id="x", seconds=60)
+    assert say(other, 0, 3, "B-LOC", id="x", seconds=60) == first
+    say(other, 0, 3, "B-ORG")
+    say(other, 0, 3, "_")
+    status = xlal.status(small.project.folder)
+    assert (small.state()["answers"], status["words"], status["minutes"]) == (1, 1, 1)
+    assert standing(small, 0) == "_ _ _ B-ORG _ _"
+
+
+def test_corrections_undo_and_restore_lose_nothing(small, say, standing):
+    first = say(small, 0, 0, "B-PER I-PER O")
+    second = say(small, 0, 0, "B-ORG", replaces=first)
+    third = say(small, 0, 0, "B-LOC", replaces=second)
+    assert standing(small, 0) == "B-LOC _ _ _ _ _"
+    assert small.view(Question(0, 0, 1))["replaces"] == third
+    small.undo(None, third)
+    assert standing(small, 0) == "B-ORG _ _ _ _ _"
+    small.undo(None, second)
+    assert standing(small, 0) == "B-PER I-PER O _ _ _"
+    small.undo(None, second, restore=True)
+    assert [entry["state"] for entry in small.past()["entries"]] == ["undone", "live", "corrected"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_undoing_is_as_if_it_had_never_been_said(seed, small, say, standing):
+    rng, said = random.Random(seed), {}
+    for _ in range(25):
+        start, label, length = rng.randrange(4), rng.choice(["PER", "LOC", "?"]), rng.randint(1, 2)
+        tags = rng.choice([["O"], [f"B-{label}", f"I-{label}"][:length]])
+        said[say(small, 0, start, " ".join(tags))] = start, tags
+    for number in rng.sample(list(said), 12):
+        small.undo(None, number)
+        del said[number]
+    expected = ["_"] * 6
+    for start, tags in reversed(said.values()):
+        if set(expected[start : start + len(tags)]) == {"_"}:
+            expected[start : start + len(tags)] = tags
+    assert standing(small, 0) == " ".join(expected)
+
+
+def test_other_occurrences_are_previewed_kept_apart_and_undone_at_once(small, say, standing):
+    say(small, 1, 3, "B-ORG I-ORG I-ORG I-ORG", start=0)
+    number = say(small, 0, 3, "B-LOC")
+    assert [each["sentence"] for each in small.occurrences(number)["occurrences"]] == [2, 3]
+    small.spread(None, number, [(2, 2), (3, 2), (1, 3), (4, 0)])
+    assert [standing(small, n).count("B-LOC") for n in range(5)] == [1, 0, 1, 1, 0]
+    status = xlal.status(small.project.folder)
+    assert (status["answers"], status["words"], status["propagated_words"]) == (2, 5, 2)
+    small.undo(None, small.state()["last"]["number"])
+    assert [standing(small, n).count("B-LOC") for n in range(5)] == [1, 0, 0, 0, 0]
+
+
+def test_an_occurrence_beside_a_capital_is_doubtful(make_project, open_session, say):
+    session = open_session(make_project("Yuko Kenya leo.\nAmefika Kenya jana.\nNi ya Kenya Airways.\n"))
+    found = session.occurrences(say(session, 0, 1, "B-LOC"))["occurrences"]
+    assert [each["doubtful"] for each in found] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [
+        ("oyo", ["Ọ̀yọ́", "e-Oyo"]),
+        ("ilu  OYO", ["ìlú Ọ̀yọ́"]),
+        ("ilu", ["ìlú"]),
+        ("niilu", []),
+        ("กรุงเทพมหานครเป็น", ["กรุงเทพมหานครเป็น"]),
+        ("%", []),
+        ("'; DROP TABLE log; --", []),
+        (" ", []),
+    ],
+)
+def test_search_ignores_case_marks_and_affixes(typed, found, make_project, open_session):
+    session = open_session(
+        make_project("Ó wà ní ìlú Ọ̀yọ́.\nUse e-Oyo manje.\nกรุงเทพมหานครเป็นเมืองหลวง\n", joiners="-")
+    )
+    assert [each["text"] for each in session.search(typed)["results"]] == found
+
+
+def test_occurrences_agree_with_a_plain_scan(session):
+    store = session.project.store
+    pool = store.entries(sorted(store.ranked(Role.POOL)))
+    for words in (entry.sentence.words[1:length] for entry in pool[:15] for length in (2, 3)):
+        expected = [
+            Question(entry.id, start, start + len(words))
+            for entry in pool
+            for start in range(len(entry.sentence))
+            if entry.sentence.words[start : start + len(words)] == words
+        ]
+        assert list(search.occurrences(store, words)) == expected
+
+
+def test_context_stays_within_the_document(make_project, open_session, tmp_path):
+    (tmp_path / "a.txt").write_text("Moja hii. Mbili hii.\nTatu hii.\n")
+    (tmp_path / "b.txt").write_text("Nne hii.\n")
+    project = open_session(make_project(tmp_path)).project
+    assert views.context_view(project, 2, 1) == {"before": ["Mbili hii."], "after": []}
+
+
+@pytest.mark.parametrize(
+    ("question", "tags", "problem"),
+    [
+        ((9, 0, 1), ["O"], "no sentence 9"),
+        ((0, 6, 7), [None] * 6, "has words 0 to 5"),
+        ((0, 0, 1), ["O"], "Give 6 tags"),
+        ((0, 0, 1), ["B-CLAN", *[None] * 5], "not a tag here"),
+        ((0, 0, 1), [None, "I-PER", *[None] * 4], "continues nothing"),
+        ((0, 0, 1), ["", *[None] * 5], "not a tag here"),
+    ],
+)
+def test_an_impossible_answer_is_refused_and_not_stored(small, question, tags, problem):
+    with pytest.raises(XlalError, match=problem):
+        small.answer(None, Question(*question), tags)
+    small.project.sync()
+    assert not small.history.actions

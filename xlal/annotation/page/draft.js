@@ -1,0 +1,100 @@
+// An answer in the making: the tags given so far, and the selected words.
+// xlal/annotation/draft.py is its twin for the terminal, and one table of cases tests both.
+
+/** The name, or the one plain word, that `word` is in, as [start, stop]. Null if it has no tag. */
+export function spanAt(tags, word) {
+  if (!tags?.[word]) return null;
+  let [start, stop] = [word, word + 1];
+  while (tags[start].startsWith("I-")) start--;
+  while (tags[stop]?.startsWith("I-")) stop++;
+  return [start, stop];
+}
+
+export const labelOf = (tag) => tag && (tag.slice(2) || tag);
+
+export class Draft {
+  constructor(question) {
+    this.question = question;
+    const untouched = question.whole && !question.tags.some(Boolean);
+    this.tags = [...(untouched ? question.known : question.tags)];
+    this.goHome();
+  }
+
+  get length() { return this.tags.length; }
+  get guess() { return labelOf(this.question.guess?.[this.question.start]); }
+  get onAsked() { return this.start < this.question.stop && this.stop > this.question.start; }
+  get answered() { return Boolean(this.tags[this.question.start]); }
+
+  /** Until the selection is moved, it is only the guess, and "not a name" speaks of the asked words alone. */
+  get outsideRange() {
+    return this.moved || this.question.whole ? [this.start, this.stop] : [this.question.start, this.question.stop];
+  }
+
+  goHome() {
+    const { start, stop, guess, known, whole } = this.question;
+    const span = [this.tags, guess, known].map((tags) => spanAt(tags, start)).find(Boolean);
+    [this.start, this.stop] = span ?? [start, whole ? start + 1 : stop];
+    this.moved = false;
+  }
+
+  select(start, stop) {
+    if (0 <= start && start < stop && stop <= this.length) [this.start, this.stop, this.moved] = [start, stop, true];
+  }
+
+  /** Move the left or right edge by a word, outwards (1) or inwards (-1), as they are on the screen. */
+  moveEdge(side, by) {
+    if ((side === "left") !== this.question.rtl) this.select(this.start - by, this.stop);
+    else this.select(this.start, this.stop + by);
+  }
+
+  step(by) {
+    const word = by > 0 ? this.stop : this.start - 1;
+    this.select(word, word + 1);
+  }
+
+  clear(start = this.start, stop = this.stop) {
+    for (let word = start; word < stop; word++) {
+      const span = spanAt(this.tags, word);
+      if (span) this.tags.fill(null, ...span);
+    }
+  }
+
+  /** Label the selection. True if that answers the question. */
+  label(label) {
+    const [start, stop] = label === "O" ? this.outsideRange : [this.start, this.stop];
+    this.clear(start, stop);
+    for (let word = start; word < stop; word++) {
+      this.tags[word] = label === "O" ? "O" : `${word === start ? "B" : "I"}-${label}`;
+    }
+    if (this.question.whole) {
+      this.select(Math.min(stop, this.length - 1), Math.min(stop + 1, this.length));
+      this.moved = false;
+      return false;
+    }
+    if (this.onAsked) return true;
+    this.goHome();
+    return false;
+  }
+
+  /** What Enter would do: "finish", "keep", "guess", "return", or nothing. */
+  get accepting() {
+    if (this.question.whole) return "finish";
+    if (!this.onAsked) return "return";
+    if (this.answered) return this.moved ? null : "keep";
+    return this.guess && !(this.guess === "O" && this.moved) ? "guess" : null;
+  }
+
+  /** True if that answers the question. */
+  accept() {
+    const action = this.accepting;
+    if (action === "finish") this.tags = this.tags.map((tag) => tag ?? "O");
+    if (action === "return") this.goHome();
+    return action === "guess" ? this.label(this.guess) : action === "finish" || action === "keep";
+  }
+
+  /** Take back what was said of the asked words. Labels on their neighbours stay. */
+  unsure() {
+    if (this.question.whole) this.tags = this.tags.map((tag) => (tag === "O" ? null : tag));
+    else this.clear(this.question.start, this.question.stop);
+  }
+}

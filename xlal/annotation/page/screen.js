@@ -1,0 +1,66 @@
+// The words round the sentence: the prompt, the buttons and the footer.
+
+import { byId, isolated, labelName, make } from "./dom.js";
+import { summary } from "./panels.js";
+
+const phrase = ({ words, gaps }, start, stop) => words.slice(start, stop).map((word, at) => (at ? gaps[start + at - 1] : "") + word).join("");
+
+export function alarm(message) {
+  Object.assign(byId("alert"), { textContent: message ?? "", hidden: !message });
+}
+
+let shownTypes;
+
+export function showState(state, held) {
+  document.title = `${state.name} · xlal`;
+  byId("name").textContent = state.name;
+  byId("questions").ariaPressed = String(!held);
+  byId("held-out").ariaPressed = String(held);
+  if (shownTypes !== (shownTypes = JSON.stringify(state.types))) {
+    byId("types").replaceChildren(...state.types.map((type) => {
+      const button = make("button", { title: type.definition }, isolated(type.name), make("kbd", {}, type.key.toUpperCase()));
+      Object.assign(button.dataset, { do: "label", with: type.name });
+      return button;
+    }));
+  }
+  byId("last").replaceChildren(...(state.last ? ["Saved: ", ...summary(state.last)] : []));
+  byId("undo").hidden = !state.last;
+  byId("spread").hidden = !state.last?.spreadable;
+  byId("count").textContent = `${held ? "Sentences" : "Answers"}: ${state.answers.toLocaleString("en")}`;
+  alarm(state.problem ?? (state.model.error && `Answers are being saved, but the model has stopped learning. ${state.model.error}`));
+}
+
+export function showWaiting(state, held) {
+  document.querySelector("main").className = "idle";
+  const finished = held ? "There is no held-out sentence left to label." : "There is nothing left to ask about.";
+  const meanwhile = "You can read the guidelines, search, or label held-out sentences meanwhile.";
+  byId("prompt").textContent = state.finished ? finished : `${state.model.doing ?? "Getting ready"}… ${meanwhile}`;
+}
+
+export function showDraft(draft) {
+  const { question } = draft;
+  document.querySelector("main").className = "";
+  const asked = isolated(phrase(question, question.start, question.stop));
+  const prompt = question.whole ? ["Label every name in this sentence, then finish it."] : ["Is ", asked, " a name, or part of one?"];
+  if (question.held_out) prompt.push(" The model never sees it, and makes no suggestions.");
+  if (question.replaces) prompt.unshift("Answered before. ");
+  else if (question.seeking) prompt.push(" Looking for examples of ", isolated(question.seeking), ".");
+  byId("prompt").replaceChildren(...prompt);
+
+  const selection = isolated(phrase(question, draft.start, draft.stop));
+  const caption = {
+    finish: ["Finish: the other words are not names"],
+    keep: ["Save as shown"],
+    return: ["Back to ", asked.cloneNode(true)],
+    guess: ["Accept: ", selection, " → ", isolated(labelName(draft.guess))],
+  }[draft.accepting];
+  byId("accept").disabled = !caption;
+  byId("accept").firstChild.replaceChildren(...(caption ?? ["Choose a label for ", selection]));
+  byId("outside").firstChild.replaceChildren("Not a name: ", isolated(phrase(question, ...draft.outsideRange)));
+}
+
+export function showContext({ before = [], after = [] }, question) {
+  const lines = (texts) => texts.map((text) => make("p", { dir: question.rtl ? "rtl" : "ltr" }, text));
+  byId("before").replaceChildren(...lines(before));
+  byId("after").replaceChildren(...lines(after), question?.place ? make("p", { dir: "ltr" }, make("small", {}, question.place)) : "");
+}

@@ -1,0 +1,136 @@
+"""A session over HTTP, as docs/http-api.md describes it.
+
+Handlers are coroutines that call the session directly. That takes them one at a time, with no locks.
+"""
+
+import asyncio
+import mimetypes
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, FastAPI, Query, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel, ConfigDict, Field
+from starlette.exceptions import HTTPException
+
+from xlal.annotation.guard import Guard
+from xlal.errors import XlalError
+from xlal.project import status, views
+from xlal.project.session import MOST_RESULTS, Session
+from xlal.project.store import StoreError
+from xlal.query.beliefs import Question
+
+PAGE = Path(__file__).with_name("page")
+POLL_SECONDS = 0.05
+
+Number = Annotated[int, Field(ge=0, lt=2**31)]
+Seconds = Annotated[float, Field(ge=0, le=86_400)]
+
+
+class Change(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    id: str | None = Field(None, min_length=1, max_length=100)
+
+
+class Reply(Change):
+    sentence: Number
+    start: Number
+    stop: Number
+    tags: list[Annotated[str, Field(max_length=100)] | None]
+    bad_text: bool = False
+    note: str = Field("", max_length=10_000)
+    replaces: Number | None = None
+    seconds: Seconds = 0
+
+
+class Target(Change):
+    number: Number
+
+
+class Spread(Target):
+    places: list[tuple[Number, Number]] = Field(max_length=MOST_RESULTS)
+    seconds: Seconds = 0
+
+
+def make_app(session: Session, secret: str, model_status: Callable[[], dict[str, str | None]]) -> FastAPI:
+    api = APIRouter(prefix=f"/{secret}/api")
+
+    @api.get("/state")
+    async def state(held_out: bool = False, wait: Annotated[float, Query(ge=0, le=60)] = 0) -> Any:
+        deadline = time.monotonic() + wait
+        while not ((now := session.state(held=held_out))["question"] or now["finished"]):
+            if time.monotonic() >= deadline:
+                break
+            await asyncio.sleep(POLL_SECONDS)
+        return now | {"model": model_status()}
+
+    @api.post("/answers")
+    async def answer(reply: Reply, held_out: bool = False) -> Any:
+        options = reply.model_dump(include={"bad_text", "note", "replaces", "seconds"})
+        session.answer(reply.id, Question(reply.sentence, reply.start, reply.stop), reply.tags, **options)
+        return await state(held_out)
+
+    @api.post("/undo")
+    async def undo(target: Target, held_out: bool = False) -> Any:
+        session.undo(target.id, target.number)
+        return await state(held_out)
+
+    @api.post("/restore")
+    async def restore(target: Target, held_out: bool = False) -> Any:
+        session.undo(target.id, target.number, restore=True)
+        return await state(held_out)
+
+    @api.post("/spread")
+    async def spread(chosen: Spread, held_out: bool = False) -> Any:
+        session.spread(chosen.id, chosen.number, chosen.places, seconds=chosen.seconds)
+        return await state(held_out)
+
+    @api.get("/question")
+    async def question(sentence: Number, start: Number, stop: Number) -> Any:
+        session.project.sync()
+        return session.view(Question(sentence, start, stop))
+
+    @api.get("/context")
+    async def context(sentence: Number, reach: Annotated[int, Query(ge=1, le=50)] = 2) -> Any:
+        return views.context_view(session.project, sentence, reach)
+
+    @api.get("/occurrences")
+    async def occurrences(number: Number) -> Any:
+        return session.occurrences(number)
+
+    @api.get("/search")
+    async def search(text: Annotated[str, Query(max_length=500)]) -> Any:
+        return session.search(text)
+
+    @api.get("/history")
+    async def history(before: Number = 0) -> Any:
+        return session.past(before)
+
+    @api.get("/progress")
+    async def progress() -> Any:
+        now = status.status(session.project)
+        return now | {"rows": list(status.as_rows(now))}
+
+    # Windows takes this from its registry, where editors change it, and browsers then refuse the scripts.
+    mimetypes.add_type("text/javascript", ".js")
+    app = FastAPI(openapi_url=None)
+    app.include_router(api)
+    app.mount(f"/{secret}", StaticFiles(directory=PAGE, html=True))
+    app.add_middleware(Guard, secret=secret)
+    for kind in (XlalError, OSError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _refused)
+    return app
+
+
+async def _refused(request: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, RequestValidationError):
+        problem = error.errors()[0]
+        field = ".".join(map(str, problem["loc"])).encode(errors="replace").decode()
+        return JSONResponse({"error": f"{field}: {problem['msg']}."}, 422)
+    if isinstance(error, HTTPException):
+        return JSONResponse({"error": error.detail}, error.status_code)
+    return JSONResponse({"error": str(error)}, 507 if isinstance(error, StoreError | OSError) else 422)

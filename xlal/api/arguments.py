@@ -1,0 +1,49 @@
+"""What the calls' arguments may be."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from xlal import formats
+from xlal.errors import XlalError
+from xlal.formats.published import Data, Published, corpus_of
+from xlal.text.sentence import Corpus
+
+if TYPE_CHECKING:
+    from xlal.simulation.recipes import Recipe
+
+Input = str | Path | Corpus
+"""Anything that `xlal.read` takes, or what it gave."""
+
+
+def packaged(name: Data) -> "Recipe | None":
+    if not isinstance(name, str) or Path(name).exists():
+        return None
+    from xlal.simulation import recipes
+
+    return recipes.load_recipe(name) if name in recipes.packaged_names() else None
+
+
+def training_data(item: Data, reading: dict[str, Any]) -> Data:
+    if recipe := packaged(item):
+        return recipe.pool
+    return item if isinstance(item, Published) else corpus_of(item, **reading)
+
+
+def shared(reading: dict[str, Any]) -> dict[str, Any]:
+    """The options that hold for all of a command's files. `format` and `column` are for its main input."""
+    return {key: reading[key] for key in ("encoding", "tag_names") if key in reading}
+
+
+def check_output(input: Input, output: str | Path, to: str | None) -> None:
+    formats.check_writable(output, to)
+    if (
+        not isinstance(input, Corpus)
+        and Path(input).exists()
+        and Path(output).exists()
+        and Path(input).samefile(output)
+    ):
+        raise XlalError(f"That would overwrite the input, {input}. Give the output another name.")
+
+
+def listed(items: Any) -> list[Any]:
+    return list(items) if isinstance(items, list | tuple) else [items]

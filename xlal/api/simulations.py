@@ -1,0 +1,75 @@
+"""Calls that run simulations."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from xlal.api import projects, taggers
+from xlal.api.arguments import Input, listed, shared, training_data
+from xlal.errors import XlalError
+from xlal.formats.published import corpus_of
+
+if TYPE_CHECKING:
+    from xlal.simulation.recipes import Recipe
+
+DEMO_PROJECT = "project"
+
+
+def simulate(
+    recipes: "str | Path | Recipe | Sequence[str | Path | Recipe]" = (),
+    *,
+    out: str | Path,
+    pool: Input | None = None,
+    test: Input | None = None,
+    source: str | Path | None = None,
+    train: Sequence[Input] = (),
+    strategies: Sequence[str] = ("types",),
+    learner: str = "head",
+    budget: str | None = None,
+    seeds: int = 1,
+    consolidate: bool = True,
+    dev: bool = False,
+    **reading: Any,
+) -> dict[str, Any]:
+    """Run recipes, or a `pool` and `test` set of your own, and return what is in `out`/results.json.
+
+    Called again with the same `out`, it skips finished runs and goes on with interrupted ones.
+    """
+    from xlal.simulation.recipes import Recipe, load_recipe
+
+    chosen = [item if isinstance(item, Recipe) else load_recipe(item) for item in listed(recipes)]
+    if pool is not None and test is not None:
+        own = corpus_of(pool, **reading)
+        chosen.append(Recipe(Path(own.name).stem, own, corpus_of(test, **reading)))
+    elif pool is not None or test is not None or not chosen:
+        raise XlalError("Name a recipe, such as masakhaner1/yor, or give both --pool and --test.")
+    if source and train:
+        raise XlalError("--source is a trained tagger, and --train makes one. Give one or the other.")
+    if source or train:
+        data = tuple(training_data(item, shared(reading)) for item in listed(train))
+        chosen = [replace(recipe, source=str(source) if source else None, train=data) for recipe in chosen]
+    from xlal.simulation.study import run_study
+
+    return run_study(
+        [replace(recipe, budget=budget or recipe.budget) for recipe in chosen],
+        Path(out),
+        strategies=list(dict.fromkeys(listed(strategies))),
+        learner=learner,
+        seeds=seeds,
+        consolidate=consolidate,
+        dev=dev,
+    )
+
+
+def demo(out: str | Path = "xlal-demo") -> dict[str, Any]:
+    """The whole pipeline on a small model-written sample of English and Swahili, and a project to try."""
+    from xlal.simulation.recipes import load_recipe
+
+    results, recipe = simulate("sample/swa", out=out), load_recipe("sample/swa")
+    if not (project := Path(out) / DEMO_PROJECT).exists():
+        pool, test = recipe.splits()
+        source = taggers.source(recipe.training_data(pool, test))
+        text = replace(pool, tags=None)
+        projects.init(project, text=text, types=["PER", "ORG", "LOC", "DATE"], language="swa", source=source)
+    return results

@@ -1,0 +1,149 @@
+"""Calls on corpora and taggers."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from xlal import formats
+from xlal.api.arguments import Input, check_output, listed, packaged, shared, training_data
+from xlal.errors import XlalError
+from xlal.formats.published import Data, corpus_of
+from xlal.progress import log
+from xlal.project.folder import Project, is_project
+from xlal.storage import check_unused, new_folder
+from xlal.text.sentence import Corpus
+from xlal.text.tags import TagSet
+
+if TYPE_CHECKING:
+    from xlal.evaluation.summary import Evaluation
+    from xlal.model.tagger import Tagger
+
+
+def convert(input: Input, output: str | Path, *, to: str | None = None, **reading: Any) -> Corpus:
+    """Write a corpus or a text in another format. `reading` goes to `xlal.read`."""
+    check_output(input, output, to)
+    corpus = corpus_of(input, **reading)
+    formats.write(corpus, output, format=to)
+    return corpus
+
+
+def load(model: "str | Path | Tagger", *, types: Sequence[str] | None = None) -> "Tagger":
+    """Open a folder, project or Hub name once, for many calls. With `types`, its other types count as O."""
+    from xlal.model import tagger
+    from xlal.simulation.journal import delivered
+
+    if isinstance(model, str | Path) and is_project(model):
+        from xlal.project.training import tagger_of
+
+        with Project.open(model) as project:
+            model = tagger_of(project)
+    loaded = model if isinstance(model, tagger.Tagger) else tagger.load(delivered(Path(model)) or model)
+    return loaded.only(types) if types else loaded
+
+
+def tag(
+    input: Input,
+    model: "str | Path | Tagger",
+    out: str | Path | None = None,
+    *,
+    types: Sequence[str] | None = None,
+    to: str | None = None,
+    **reading: Any,
+) -> Corpus:
+    """Tag a file or corpus, and write it to `out` if given. Tags in the input are ignored."""
+    if out is not None:
+        check_output(input, out, to)
+    if isinstance(model, str | Path) and is_project(model):
+        with Project(model) as project:
+            reading = {"conventions": project.conventions} | reading
+    corpus = corpus_of(input, **reading)
+    tagged = load(model, types=types).predict(corpus.sentences).corpus(corpus.name)
+    if out is not None:
+        formats.write(tagged, out, format=to)
+    return tagged
+
+
+def evaluate(
+    gold: Input,
+    *,
+    model: "str | Path | Tagger | None" = None,
+    predictions: Input | None = None,
+    against: "Input | Tagger | None" = None,
+    types: Sequence[str] | None = None,
+    **reading: Any,
+) -> "Evaluation":
+    """Score a model or a file of predictions, and compare it with `against`, which may be either.
+
+    `gold` may name a packaged recipe, for its test set, or a project, for its held-out text and by default
+    its own model. With `types`, any others count as O on both sides.
+    """
+    from xlal.evaluation import summary
+
+    scored = types
+    if isinstance(gold, str | Path) and is_project(gold):
+        from xlal.project.held_out import TestSet
+
+        model = gold if model is None and predictions is None else model
+        with Project.open(gold) as project:
+            test = TestSet.of(project).required()
+            gold, scored = test.corpus, types or test.types
+            if unscored := set(project.history.names) - set(test.types):
+                log.warning(
+                    "Not scored, as some held-out answers are older: %s.", ", ".join(sorted(unscored))
+                )
+    if (model is None) == (predictions is None):
+        raise XlalError("Give one thing to score: --model or --predictions.")
+    recipe = packaged(gold)
+
+    def limited(corpus: Corpus) -> Corpus:
+        return corpus.with_types(TagSet.of(scored).types, only=True) if scored else corpus
+
+    truth = limited(corpus_of(recipe.test if recipe else gold, **reading))
+    gold_tags = truth.full_tags()
+    other = None
+    if isinstance(against, Corpus) or (isinstance(against, str | Path) and _holds_tags(Path(against))):
+        other = limited(corpus_of(against, **shared(reading)))
+    elif against is not None:
+        other = limited(load(against, types=types).predict(truth.sentences).corpus(_name(against)))
+    if predictions is not None:
+        return summary.evaluate(truth, limited(corpus_of(predictions, **shared(reading))), other=other)
+    assert model is not None
+    from xlal.evaluation.predictions import reliability_of
+
+    predicted = load(model, types=types).predict(truth.sentences)
+    reliability = reliability_of(predicted, gold_tags)
+    return summary.evaluate(
+        truth, limited(predicted.corpus(_name(model))), other=other, reliability=reliability
+    )
+
+
+def source(
+    train: Sequence[Data] = (),
+    *,
+    base: str | Path | None = None,
+    epochs: int | None = None,
+    out: str | Path | None = None,
+    **reading: Any,
+) -> Path:
+    """The folder of a source tagger, trained unless cached: on English, or on files or recipes' pools."""
+    if out is not None:
+        check_unused(Path(out))
+    data = [training_data(item, reading) for item in listed(train)]
+    from xlal.model.source import make_source
+
+    folder = make_source(data, base, epochs)
+    if out is None:
+        return folder
+    with new_folder(Path(out)) as draft:
+        shutil.copytree(folder, draft, dirs_exist_ok=True)
+    return Path(out)
+
+
+def _holds_tags(path: Path) -> bool:
+    """As opposed to naming a model."""
+    return path.is_file() or (path / "dataset_info.json").is_file()
+
+
+def _name(model: "str | Path | Tagger") -> str:
+    return str(model) if isinstance(model, str | Path) else model.description

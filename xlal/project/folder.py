@@ -1,0 +1,113 @@
+"""A project: one folder, which holds all that it needs and can be moved."""
+
+import getpass
+import sys
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from xlal.errors import XlalError
+from xlal.project import types
+from xlal.project.history import History, Kind
+from xlal.project.store import Role, Store
+from xlal.storage import write_text
+from xlal.text.segment import Conventions
+from xlal.text.tags import TagSet
+
+STORE, TYPES, GUIDELINES = "project.sqlite", "types.toml", "guidelines.txt"
+SOURCE, MODEL, CACHE = "source", "model", "cache"
+
+
+def is_project(folder: object) -> bool:
+    return isinstance(folder, str | Path) and (Path(folder) / STORE).is_file()
+
+
+def user_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # Containers run as users who have no name.
+        return "unnamed"
+
+
+class Project:
+    """Several processes may have one open at once. Each sees the others' work at its next `sync`."""
+
+    def __init__(self, folder: str | Path, *, through: int = sys.maxsize) -> None:
+        """With `through`, it is as it was after that entry of the log, and stays so."""
+        if not is_project(folder):
+            raise XlalError(f"{folder} is not a project: it has no {STORE}. Make one with xlal init.")
+        self.folder = Path(folder)
+        self.cache = self.folder / CACHE
+        self.store = Store(self.folder / STORE)
+        self.conventions = Conventions(**self.store.settings["conventions"])
+        self.history, self._last = History(), through
+        self.sync()
+
+    @classmethod
+    def open(cls, folder: str | Path) -> Self:
+        """With any edits to its types taken in."""
+        project = cls(folder)
+        project.adopt_types()
+        return project
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.store.close()
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
+    @property
+    def tagset(self) -> TagSet:
+        return TagSet.of(self.history.names)
+
+    @cached_property
+    def held_out(self) -> list[int]:
+        """The held-out sentences, in the order in which they are offered."""
+        return list(self.store.ranked(Role.HELD_OUT))
+
+    def owns(self, path: Path) -> bool:
+        """Whether writing there would harm the project, or a file that its text came from."""
+        if path.exists() and path.resolve() in (Path(file).resolve() for file in self.store.files()):
+            return True
+        inside = path.resolve().is_relative_to(folder := self.folder.resolve())
+        top = "".join(path.resolve().relative_to(folder).parts[:1]).lower() if inside else None
+        return top is not None and (
+            top in ("", TYPES, GUIDELINES, SOURCE, MODEL, CACHE) or top.startswith(STORE)
+        )
+
+    def guidelines(self) -> str:
+        path = self.folder / GUIDELINES
+        return path.read_text("utf-8-sig", errors="replace") if path.is_file() else ""
+
+    def sync(self) -> None:
+        self.history.replay(self.store.log(self.history.through, self._last))
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Within the block the history is the latest, and `append` may be called."""
+        with self.store.transaction():
+            self.sync()
+            yield
+        self.sync()
+
+    def append(self, kind: Kind, who: str, *, id: str | None = None, seconds: float = 0, **body: Any) -> None:
+        self.store.append(id or uuid.uuid4().hex, kind, who, seconds, body)
+
+    def adopt_types(self) -> None:
+        """Log what has changed in the types' file. A lost file is written again from the log."""
+        path = self.folder / TYPES
+        if not path.exists():
+            write_text(path, types.as_toml(self.history.types))
+        typed = types.read(path)
+        if typed == self.history.types:
+            return
+        with self.writing():
+            renamed = types.renamings(self.history.types, typed, self.history.used_types(), path)
+            self.append(Kind.TYPES, user_name(), types=[each.record() for each in typed], renamed=renamed)

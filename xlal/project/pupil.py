@@ -1,0 +1,160 @@
+"""A project's model: the loop, on as much of the pool as has been read, with the answers that stand."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, groupby
+
+import numpy as np
+
+from xlal.learning.answers import Answer
+from xlal.learning.loop import Loop
+from xlal.learning.task import Task
+from xlal.model import labels, tagger
+from xlal.model.features import Features, Projected
+from xlal.model.tagger import Tagger
+from xlal.progress import progress
+from xlal.project.encodings import Encodings
+from xlal.project.folder import SOURCE, Project
+from xlal.project.history import Action, Kind, respelt
+from xlal.project.store import Role
+from xlal.query.beliefs import Question
+from xlal.text.sentence import Sentence
+from xlal.text.tags import TagSet
+
+WORDS_AT_ONCE = 3000
+# Memory is about 2 kB a word. Questions come from a random part of a longer text.
+MOST_WORDS = 1_000_000
+# More would outweigh the answers that were asked for, and slow each refit.
+MOST_PROPAGATED = 10
+
+
+class Pupil:
+    """`ids` are the project's ids for the sentences of the loop's pool. No held-out one is among them."""
+
+    def __init__(self, project: Project) -> None:
+        self.project, self.history = project, project.history
+        self.source = tagger.load(project.folder / SOURCE)
+        self.encodings = Encodings(project, self.source.network)
+        self.unread = project.store.ranked(Role.POOL)
+        self.ids: dict[int, int] = {}  # to each one's place in the pool
+        self.words = 0
+        self._labels = self.source.network.labels
+        self._sentences: list[Sentence] = []
+        self._parts: list[Projected] = []
+        self._task: Task | None = None
+        self._read(self.encodings.first)
+
+    @classmethod
+    def from_cache(cls, project: Project) -> "Pupil":
+        """With as much of the pool as has been encoded before."""
+        pupil = cls(project)
+        while pupil.words < MOST_WORDS and pupil.unread and pupil.encodings.has(next(iter(pupil.unread))):
+            pupil.read_on()
+        return pupil
+
+    def read_on(self, words: int = WORDS_AT_ONCE) -> None:
+        """Take in about this many more words, in the pool's random order."""
+        ids, total = [], 0
+        for id, size in self.unread.items():
+            if total >= words:
+                break
+            ids.append(id)
+            total += size
+        self._read(ids)
+
+    def read_up_to(self, words: int) -> None:
+        with progress(
+            "Reading the text", min(words, self.words + sum(self.unread.values())), self.words
+        ) as advance:
+            while self.unread and (before := self.words) < words:
+                self.read_on()
+                advance(self.words - before)
+
+    def need(self, ids: Sequence[int]) -> None:
+        """Take these sentences of the pool in, out of their turn."""
+        wanted = [id for id in dict.fromkeys(ids) if id in self.unread]
+        for start in range(0, len(wanted), 500):
+            self._read(wanted[start : start + 500])
+
+    def actions(self) -> list[Action]:
+        """Those that stand in the pool, earliest first. Their sentences are taken in."""
+        actions = list(self.history.live())[::-1]
+        self.need(
+            [label.question.sentence for action in actions for label in action.labels[:MOST_PROPAGATED]]
+        )
+        return actions
+
+    def loop(self) -> Loop:
+        """Fitted to every answer."""
+        answers = self.answers(self.actions())
+        return Loop(self.task(), answers=answers)
+
+    def answers(self, actions: Sequence[Action]) -> list[Answer]:
+        """For the loop, each overruling those before it. Bad text is closed, and teaches nothing."""
+        bad = {action.labels[0].question.sentence for action in actions if action.bad_text}
+        found = []
+        for action in sorted(actions, key=lambda action: action.kind != Kind.SPREAD):
+            unchecked = tuple(name for name in self.history.names if name not in action.checked)
+            for count, label in enumerate(action.labels):
+                if (place := self.ids.get(id := label.question.sentence)) is None:
+                    continue
+                asked = replace(label.question, sentence=place)
+                if id in bad:
+                    found.append(Answer(Question(place, 0, len(self._sentences[place])), 0, ()))
+                elif count >= MOST_PROPAGATED:
+                    found.append(Answer(asked, asked.start, ()))
+                elif action.kind == Kind.ANSWER:
+                    found.append(replace(label, question=asked, unchecked=unchecked))
+                else:  # The model did not ask for these, so they take no part in its calibration.
+                    for part in _runs(label):
+                        nothing = Question(place, part.start, part.start)
+                        found.append(replace(part, question=nothing, unchecked=unchecked))
+        return found
+
+    def task(self) -> Task:
+        if self._task is None or self._task.tagset != self.project.tagset:
+            self._task = None
+            if len(self._parts) > 1:
+                logits = np.concatenate([part.logits for part in self._parts])
+                vectors = np.concatenate([part.vectors for part in self._parts])
+                self._parts = [Projected(self.encodings.projection, logits, vectors)]
+            rename_labels(self.source, self._labels, self.project)
+            self._task = Task(
+                self.source, list(self._sentences), self.history.names, projected=self._parts[0]
+            )
+        return self._task
+
+    def features(self, ids: Sequence[int]) -> Features:
+        """For sentences that are only to be tagged, such as held-out ones."""
+        return self.task().featuriser.of_projected(self.encodings.layout(ids), self.encodings.read(ids))
+
+    def _read(self, ids: Sequence[int]) -> None:
+        if ids:
+            self._parts.append(self.encodings.read(ids))
+            self._sentences += self.encodings.layout(ids).sentences
+            for id in ids:
+                self.words += self.unread.pop(id)
+                self.ids[id] = len(self.ids)
+            self._task = None
+
+
+def rename_labels(model: Tagger, original: Sequence[str], project: Project, since: int = 0) -> None:
+    """Have a model's labels follow the types that were renamed after entry `since`, so that it keeps them."""
+    history = project.history
+    former = dict.fromkeys(chain.from_iterable(history.renamings.values()))
+    names = {}
+    for name in {label[2:] for label in original}:
+        if since:
+            names[name] = history.name_now(name, since)
+        elif labels.matching_type(name, project.tagset) is None:
+            old = labels.matching_type(name, TagSet(tuple(former)))
+            names[name] = history.name_now(old) if old else name
+    model.network.model.config.id2label = dict(enumerate(respelt(original, names)))
+
+
+def _runs(label: Answer) -> Iterator[Answer]:
+    """Its stretches of known tags. The words between them stay open to questions."""
+    for known, run in groupby(enumerate(label.tags, label.start), key=lambda pair: pair[1] is not None):
+        if known:
+            places, tags = zip(*run, strict=True)
+            yield replace(label, start=places[0], tags=tags)

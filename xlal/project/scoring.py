@@ -1,0 +1,77 @@
+"""How good the head is, and how fast it is still learning, from the answers alone.
+
+Earlier heads are fitted again, not remembered, so they are scored on today's held-out set, with today's
+corrections, and nothing is lost with the cache.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from xlal.evaluation.resampling import compare, intervals
+from xlal.evaluation.scores import Counts, percentages, tally
+from xlal.learning import learners
+from xlal.learning.answers import Evidence
+from xlal.model.features import Features
+from xlal.project.cached import Estimate, HeldOutScores, Point, Scores
+from xlal.project.held_out import TestSet
+from xlal.project.history import Action, Kind
+from xlal.project.pupil import Pupil
+from xlal.text.sentence import Corpus
+
+STEPS = 4
+
+Tagged = list[tuple[str, ...]]
+
+
+def scores(pupil: Pupil) -> Scores:
+    through, test, actions = pupil.history.through, TestSet.of(pupil.project), pupil.actions()
+    texts = [pupil.features(ids) for ids in (pupil.encodings.first, test.ids) if ids]
+    imported = [action for action in actions if action.kind == Kind.IMPORT]
+    given = [action for action in actions if action.kind != Kind.IMPORT]
+    stages = [[], *(imported + given[: len(given) * step // STEPS] for step in range(1, STEPS + 1))]
+    words, tagged = zip(*(_tagged(pupil, stage, texts) for stage in stages), strict=True)
+    minutes = [pupil.history.minutes(through=stage[-1].number if stage else 0) for stage in stages]
+    counts = [counts_on(test, tags[1]) for tags in tagged] if test.ids else []
+    f1 = [estimate(counts[stage]) if counts else None for stage in range(len(stages))]
+    curve = [Point(words=w, minutes=m, f1=f) for w, m, f in zip(words, minutes, f1, strict=True)]
+    half = STEPS // 2
+    held_out = None
+    if counts:
+        recent, hours = _lead(counts[-1], counts[half]), (minutes[-1] - minutes[half]) / 60
+        held_out = HeldOutScores(
+            sentences=len(test.ids),
+            names=int(counts[0][:, 2].sum()),
+            types=test.types,
+            f1=estimate(counts[-1]),
+            zero_shot=estimate(counts[0]),
+            gain=_lead(counts[-1], counts[0]),
+            recent_gain=recent,
+            gain_per_hour=recent.value / hours if hours >= 1 / 60 else None,
+        )
+    stability = tally(tagged[-1][0], tagged[half][0]).scores().f1 if given else None
+    return Scores(through=through, curve=curve, held_out=held_out, stability=stability)
+
+
+def counts_on(test: TestSet, predicted: Tagged) -> Counts:
+    sides = (test.corpus, Corpus(test.corpus.sentences, predicted))
+    return tally(*(side.with_types(test.types, only=True).full_tags() for side in sides)).overall
+
+
+def estimate(counts: Counts) -> Estimate:
+    return Estimate(value=percentages(counts.sum(axis=0))[2], interval=intervals(counts).f1)
+
+
+def _lead(first: Counts, second: Counts) -> Estimate:
+    lead = compare(first, second)
+    return Estimate(value=lead.difference, interval=lead.interval)
+
+
+def _tagged(pupil: Pupil, actions: Sequence[Action], texts: Sequence[Features]) -> tuple[int, list[Tagged]]:
+    """The words that these actions label, and the texts as a head that learnt just those tags them."""
+    task = pupil.task()
+    evidence = Evidence.of(pupil.answers(actions), task.pool.layout, task.tagset)
+    chain = learners.fit_head(task, evidence).chain if len(evidence.told) else learners.zero_shot(task).chain
+    tags = np.array(task.tagset.tags)
+    words = sum(action.labels[0].cost.words for action in actions if action.kind != Kind.SPREAD)
+    return words, [text.layout.split(tags[chain(text).best_path()].tolist()) for text in texts]

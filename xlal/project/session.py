@@ -1,0 +1,207 @@
+"""All that a linguist can see and do. The page and the terminal are two faces of it. It needs no torch."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from xlal.errors import XlalError
+from xlal.learning.answers import Answer
+from xlal.project import held_out, search, views
+from xlal.project.folder import Project
+from xlal.project.history import Action, Kind, label_record, respelt
+from xlal.project.queue import Queue
+from xlal.project.store import Entry, Role
+from xlal.project.views import View
+from xlal.query.beliefs import Question
+from xlal.text.tags import Tags
+
+MOST_RESULTS = 100
+HISTORY_PAGE = 50
+
+
+class Session:
+    """A change is on disk when its call returns. A repeat of one, with the same `id`, does nothing."""
+
+    def __init__(self, project: Project, who: str) -> None:
+        self.project, self.who = project, who
+        self.history = project.history
+        self.queue = Queue(project)
+
+    def state(self, *, held: bool = False) -> View:
+        """The types, the counts and the next question, which is a held-out sentence if `held`."""
+        self.project.sync()
+        try:
+            self.project.adopt_types()
+            problem = None
+        except (XlalError, OSError) as error:
+            problem = f"{error} Until that is mended, the types stay as they were."
+        self.queue.refresh()
+        question = held_out.next_sentence(self.project) if held else self.queue.next()
+        mine = (
+            each
+            for each in self.history.live(Kind.ANSWER, Kind.SPREAD, held_out=held)
+            if each.who == self.who
+        )
+        last = next(mine, None)
+        return {
+            "id": self.project.store.settings["id"],
+            "name": self.project.name,
+            "language": self.project.conventions.language,
+            "who": self.who,
+            "types": [each.record() for each in self.history.types],
+            "guidelines": self.project.guidelines(),
+            "problem": problem,
+            "revision": self.history.through,
+            "answers": len(
+                {each.labels[0].question for each in self.history.live(Kind.ANSWER, held_out=held)}
+            ),
+            "unlearnt": self.queue.unlearnt(),
+            "last": last and views.action_view(self.project, last),
+            "question": question and self.view(question),
+            "finished": question is None and (held or self.queue.is_final()),
+        }
+
+    def view(self, question: Question) -> View:
+        self._entry(question)
+        return views.question_view(self.project, question, self.queue.proposal(question))
+
+    def answer(
+        self,
+        id: str | None,
+        question: Question,
+        tags: Tags,
+        *,
+        bad_text: bool = False,
+        note: str = "",
+        replaces: int | None = None,
+        seconds: float = 0,
+    ) -> None:
+        """`tags` has one for each word of the sentence, and `None` for any that the answer is silent on."""
+        with self.project.writing():
+            if id in self.history.ids:
+                return
+            entry = self._entry(question)
+            if len(tags) != len(entry.sentence):
+                raise XlalError(f"Give {len(entry.sentence)} tags, one a word, with null for the unknown.")
+            # A page that was open while a type was renamed still sends the old name.
+            former = {old for renamed in self.history.renamings.values() for old in renamed} - set(
+                self.history.names
+            )
+            tags = respelt(tags, {name: self.history.name_now(name) for name in former})
+            Answer(question, 0, tags).check_against(entry.sentence, self.project.tagset)
+            if replaces is not None:
+                old = self._action(replaces)
+                if old.kind == Kind.SPREAD or old.labels[0].question.sentence != entry.id:
+                    raise XlalError(f"Entry {replaces} of the history is not an answer in this sentence.")
+            self.project.append(
+                Kind.ANSWER,
+                self.who,
+                id=id,
+                seconds=seconds,
+                labels=[label_record(question, [None] * len(tags) if bad_text else tags)],
+                checked=self.history.names,
+                held_out=entry.role == Role.HELD_OUT,
+                bad_text=bad_text,
+                note=note.strip(),
+                replaces=replaces,
+            )
+
+    def undo(self, id: str | None, number: int, *, restore: bool = False) -> None:
+        with self.project.writing():
+            if id not in self.history.ids:
+                target = self._action(number).number
+                self.project.append(Kind.RESTORE if restore else Kind.UNDO, self.who, id=id, target=target)
+
+    def occurrences(self, number: int) -> View:
+        """Where else an answer's words are, with no label yet. `doubtful` ones may be in a longer name."""
+        name, label, places = self._elsewhere(number)
+        found = list(islice(places, MOST_RESULTS + 1))
+        return {
+            "text": views.excerpt(self.project, name)["text"],
+            "label": label,
+            "occurrences": [
+                views.excerpt(self.project, place) | {"doubtful": self._beside_capital(place)}
+                for place in found[:MOST_RESULTS]
+            ],
+            "more": len(found) > MOST_RESULTS,
+        }
+
+    def spread(
+        self, id: str | None, number: int, chosen: Sequence[tuple[int, int]], *, seconds: float = 0
+    ) -> None:
+        """Give an answer's label to the occurrences at these (sentence, first word) places, as one action."""
+        with self.project.writing():
+            if id in self.history.ids:
+                return
+            name, _, places = self._elsewhere(number)
+            label = self._action(number).labels[0]
+            tags = label.tags[name.start - label.start : name.stop - label.start]
+            wanted = set(chosen)
+            labels = [
+                label_record(place, [*[None] * place.start, *tags])
+                for place in places
+                if (place.sentence, place.start) in wanted
+            ]
+            if not labels:
+                raise XlalError("None of those is an unlabelled occurrence of these words.")
+            checked = self._action(number).checked
+            self.project.append(Kind.SPREAD, self.who, id=id, seconds=seconds, labels=labels, checked=checked)
+
+    def search(self, typed: str) -> View:
+        self.project.sync()
+        found = list(islice(search.matches(self.project.store, typed), MOST_RESULTS + 1))
+        return {
+            "results": [
+                views.excerpt(self.project, each) | {"label": self._label(each)}
+                for each in found[:MOST_RESULTS]
+            ],
+            "more": len(found) > MOST_RESULTS,
+        }
+
+    def past(self, before: int | None = None) -> View:
+        """A page of the history, latest first."""
+        self.project.sync()
+        earlier = (
+            each for each in reversed(self.history.actions.values()) if not before or each.number < before
+        )
+        page = list(islice(earlier, HISTORY_PAGE + 1))
+        return {
+            "entries": [views.action_view(self.project, action) for action in page[:HISTORY_PAGE]],
+            "more": len(page) > HISTORY_PAGE,
+        }
+
+    def _entry(self, question: Question) -> Entry:
+        entry = self.project.store.entry(question.sentence)
+        length = len(entry.sentence)
+        if entry.role not in (Role.POOL, Role.HELD_OUT):
+            raise XlalError(f"Sentence {entry.id} was dropped as {entry.role}, and cannot be labelled.")
+        if not 0 <= question.start < question.stop <= length:
+            raise XlalError(f"Sentence {entry.id} has words 0 to {length - 1}, and stop is after start.")
+        if entry.role == Role.HELD_OUT and question.stop - question.start < length:
+            raise XlalError(f"Sentence {entry.id} is held out, and is labelled whole.")
+        return entry
+
+    def _action(self, number: int) -> Action:
+        if number not in self.history.actions:
+            raise XlalError(f"The history has no answer numbered {number}.")
+        return self.history.actions[number]
+
+    def _elsewhere(self, number: int) -> tuple[Question, str, Iterator[Question]]:
+        action = self._action(number)
+        about = None if action.held_out else views.subject(action.labels[0])
+        if about is None or self.history.state(number) != "live":
+            raise XlalError("Only a standing answer about a word can be put on its other occurrences.")
+        name, label = about
+        words = self.project.store.entry(name.sentence).sentence.words[name.start : name.stop]
+        places = search.occurrences(self.project.store, words)
+        return name, label, (place for place in places if not self.history.covers(place))
+
+    def _beside_capital(self, place: Question) -> bool:
+        words = self.project.store.entry(place.sentence).sentence.words
+        beside = [*words[max(place.start - 1, 1) : place.start], *words[place.stop : place.stop + 1]]
+        return any(word[0].isupper() for word in beside)
+
+    def _label(self, words: Question) -> str | None:
+        tag = self.history.tags(words.sentence, len(self.project.store.entry(words.sentence).sentence))[
+            words.start
+        ]
+        return tag and (tag[2:] or tag)

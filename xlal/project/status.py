@@ -1,0 +1,92 @@
+"""A project's progress, as data and as text. It needs no model: scores are those last left in the cache."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from xlal.project.advice import advice
+from xlal.project.cached import Estimate, Scores
+from xlal.project.folder import MODEL, Project
+from xlal.project.history import Kind
+from xlal.project.trained import Trained, changes_since
+from xlal.text.tags import spans_in
+
+VERDICTS = ("name", "not a name", "untyped name", "unsure", "bad text")
+
+
+def status(project: Project) -> dict[str, Any]:
+    """docs/projects.md describes the fields."""
+    project.sync()
+    scores, trained, history = Scores.read(project), Trained.read(project), project.history
+    # Two tabs may answer one question, and it counts once.
+    answers = {each.labels[0].question: each for each in reversed(list(history.live(Kind.ANSWER)))}
+    verdicts = Counter(action.verdict for action in answers.values())
+    words, names = Counter[Kind](), Counter[str]()
+    for id in {label.question.sentence for action in history.live() for label in action.labels}:
+        for action, label, claim in history.claims(id):
+            words[action.kind] += claim.stop - claim.start
+            if action.kind != Kind.SPREAD:
+                names.update(span.type for span in spans_in(label.tags[claim]))
+    minutes, held_out_minutes = (history.minutes(held_out=held_out) for held_out in (False, True))
+    return {
+        "name": project.name,
+        "language": project.conventions.language,
+        "text": project.store.settings["text"],
+        "types": list(history.names),
+        "answers": len(answers),
+        "verdicts": {verdict: verdicts[verdict] for verdict in VERDICTS},
+        "words": words[Kind.ANSWER],
+        "imported_words": words[Kind.IMPORT],
+        "propagated_words": words[Kind.SPREAD],
+        "names": {name: names[name] for name in history.names},
+        "held_out_answers": len({each.labels[0].question for each in history.live(held_out=True)}),
+        "minutes": minutes,
+        "held_out_minutes": held_out_minutes,
+        "answers_per_minute": len(answers) / minutes if minutes else None,
+        "annotators": dict(Counter(action.who for action in answers.values())),
+        "scores": scores
+        and scores.model_dump(exclude={"through"}) | {"behind": history.through - scores.through},
+        "advice": advice(scores, [name for name in history.names if not names[name]]),
+        "model": trained
+        and trained.model_dump(include={"f1", "sentences"})
+        | {"folder": str(project.folder / MODEL), "behind": changes_since(project, trained.through)},
+    }
+
+
+def as_rows(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """For a person: a heading and a line of text, for the page, the terminal and `xlal status` alike."""
+
+    def listed(counts: dict[str, int]) -> str:
+        return ", ".join(f"{name} {count:,}" for name, count in counts.items())
+
+    text, scores, model = status["text"], status["scores"], status["model"]
+    held_out = scores and scores["held_out"]
+    yield "Text", f"{text['words']:,} words in {text['sentences']:,} sentences"
+    yield "Answers", f"{status['answers']:,} ({listed(status['verdicts'])})"
+    others = {"imported": status["imported_words"], "propagated": status["propagated_words"]}
+    more = "".join(f", {count:,} {kind}" for kind, count in others.items() if count)
+    yield "Words", f"{status['words']:,} labelled{more}"
+    yield "Names", listed(status["names"])
+    if pace := status["answers_per_minute"]:
+        yield "Pace", f"{pace:,.1f} answers a minute, over {status['minutes']:,.1f} active minutes"
+    yield "Held out", f"{status['held_out_answers']:,} of {text['held_out_sentences']:,} sentences answered"
+    if held_out:
+        f1, zero_shot, gain = (Estimate(**held_out[name]) for name in ("f1", "zero_shot", "gain"))
+        left_out = ", ".join(name for name in status["types"] if name not in held_out["types"])
+        yield "F1", f"{f1} on {held_out['names']:,} names" + f"; {left_out} not scored yet" * bool(left_out)
+        yield "Zero-shot", f"{zero_shot}; the answers add {gain:+}"
+        if held_out["gain_per_hour"] is not None:
+            yield "Gain", f"{held_out['gain_per_hour']:+.1f} F1 an hour, over the second half of the answers"
+    if scores and scores["stability"] is not None:
+        yield "Stability", f"{scores['stability']:.0f}% agreement with the model at half way"
+    if model:
+        f1_then = (
+            f"; F1 {Estimate(**model['f1'])} on {model['sentences']:,} held-out sentences"
+            if model["f1"]
+            else ""
+        )
+        yield (
+            "Trained",
+            model["folder"] + f1_then + f"; changes since: {model['behind']:,}" * bool(model["behind"]),
+        )
+    yield "Advice", f"{status['advice']['verdict'].capitalize()}. {status['advice']['reason']}"

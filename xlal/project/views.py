@@ -1,0 +1,105 @@
+"""Sentences and answers as the page and the terminal show them. docs/http-api.md describes each field."""
+
+from dataclasses import asdict
+from typing import Any
+
+from xlal.learning.answers import Answer
+from xlal.project.cached import Proposal
+from xlal.project.folder import Project
+from xlal.project.history import Action, Kind, whole_tags
+from xlal.project.store import Role
+from xlal.query.beliefs import Question
+from xlal.text.spelling import is_right_to_left
+from xlal.text.tags import OUTSIDE
+
+View = dict[str, Any]
+
+EXCERPT_WORDS = 7
+
+
+def question_view(project: Project, question: Question, proposal: Proposal | None) -> View:
+    """If it has an answer, that is there to be corrected."""
+    entry, history = project.store.entry(question.sentence), project.history
+    sentence, length = entry.sentence, len(entry.sentence)
+    earlier = [
+        (action, label)
+        for action, label in history.labels(entry.id)
+        if label.question == question and action.kind != Kind.SPREAD
+    ]
+    action, label = earlier[-1] if earlier else (None, None)
+    replaces = action.number if action else None
+    guess = proposal and Answer(question, proposal.guess_start, proposal.guess)
+    held_out = entry.role == Role.HELD_OUT
+    return asdict(question) | {
+        "words": sentence.words,
+        "gaps": sentence.gaps,
+        "rtl": is_right_to_left("".join(sentence.words)),
+        "place": sentence.place(),
+        "held_out": held_out,
+        "whole": held_out or 1 < question.stop - question.start == length,
+        "guess": guess and whole_tags(guess, length),
+        "seeking": proposal and proposal.seeking,
+        "known": history.tags(entry.id, length, without=replaces),
+        "tags": whole_tags(label, length) if label else [None] * length,
+        "replaces": replaces,
+        "note": action.note if action else "",
+    }
+
+
+def excerpt(project: Project, words: Question) -> View:
+    """Some words, and a little of their sentence on each side."""
+    sentence = project.store.entry(words.sentence).sentence
+    first, last = max(words.start - EXCERPT_WORDS, 0), min(words.stop + EXCERPT_WORDS, len(sentence))
+    text, gaps = sentence.phrase(words.start, words.stop), sentence.gaps
+    before = sentence.phrase(first, words.start) + gaps[words.start - 1] if words.start else ""
+    after = gaps[words.stop - 1] + sentence.phrase(words.stop, last) if words.stop < last else ""
+    return asdict(words) | {
+        "before": "… " * (first > 0) + before,
+        "text": text,
+        "after": after + " …" * (last < len(sentence)),
+        "rtl": is_right_to_left(before + text + after),
+    }
+
+
+def subject(label: Answer) -> tuple[Question, str] | None:
+    """The name or plain word that an answer gives for the word that was asked about, and its type or O."""
+    for claim in label.claims():
+        start, stop = label.start + claim.start, label.start + claim.stop
+        if start < label.question.stop and stop > label.question.start:
+            tag = str(label.tags[claim.start])
+            return Question(label.question.sentence, start, stop), tag[2:] or OUTSIDE
+    return None
+
+
+def action_view(project: Project, action: Action) -> View:
+    label = action.labels[0]
+    sentence = project.store.entry(label.question.sentence).sentence
+    whole = action.held_out or action.kind == Kind.IMPORT
+    about = None if whole else subject(label)
+    said = [
+        {
+            "text": sentence.phrase(label.start + claim.start, label.start + claim.stop),
+            "label": str(label.tags[claim.start])[2:] or OUTSIDE,
+        }
+        for claim in sorted(label.claims(), key=lambda claim: claim.start)
+        if not whole or label.tags[claim.start] != OUTSIDE
+    ]
+    return {name: getattr(action, name) for name in ("number", "kind", "who", "at", "seconds", "note")} | {
+        "held_out": action.held_out,
+        "state": project.history.state(action.number),
+        "verdict": action.verdict,
+        "question": asdict(label.question),
+        "excerpt": excerpt(project, about[0] if about else label.question),
+        "said": said,
+        "count": len(action.labels),
+        "spreadable": about is not None,
+    }
+
+
+def context_view(project: Project, sentence: int, reach: int) -> View:
+    around = project.store.around(project.store.entry(sentence).id, reach)
+    texts = {entry.id: entry.sentence.phrase(0, len(entry.sentence)) for entry in around}
+    return {
+        "before": [text for id, text in texts.items() if id < sentence],
+        "after": [text for id, text in texts.items() if id > sentence],
+    }
