@@ -24,7 +24,7 @@ def scores(words, stability, names=0, gain=(0, 0, 0)):
         (scores(2000, 95), [], ("enough", "stability")),
         (scores(2000, 95, names=20, gain=(2, 6, 9)), [], ("enough", "stability")),
         (scores(2000, 95, names=300, gain=(2, 6, 9)), [], ("go on", "held-out")),
-        (scores(2000, 70, names=300, gain=(-1, 0.3, 1.5)), [], ("enough", "held-out")),
+        (scores(2000, 95, names=300, gain=(-1, 0.3, 1.5)), [], ("enough", "held-out")),
         (scores(2000, 70, names=300, gain=(-6, 0.3, 7)), [], ("go on", "stability")),
     ],
 )

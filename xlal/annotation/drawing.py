@@ -89,7 +89,7 @@ def keys(state: View, draft: Draft | None) -> Fragments:
         lines = [
             {"Enter": enter[draft.accepting]} if draft.accepting else {},
             {each["key"].upper(): each["name"] for each in state["types"]},
-            {"0": "not a name", "N": "name, unsure of type", "U": "unsure", "B": "bad text"},
+            {"0": "not a name", "N": "name, type unsure", "U": "unsure", "B": "bad text"},
             {
                 "←→": "widen",
                 "Shift ←→": "narrow",
