@@ -75,9 +75,7 @@ def main() -> None:
             for process in (server, *server.children()):  # Linux keeps each process's peak.
                 peak = Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0]
                 memory += int(peak) * 1024
-            print(
-                f"the text was read after {last_read - made:.0f} s; the model was at most {behind} answers behind"
-            )
+            print(f"all read after {last_read - made:.0f} s; the model was at most {behind} answers behind")
             print(f"peak memory of the server and the model together: {memory / 1e9:.2f} GB")
         with FileLock(options.out / ".model.lock"), annotating(options.out) as (_, link):
             page.goto(link)
@@ -88,7 +86,8 @@ def main() -> None:
             median, p95, longest = np.percentile(times, [50, 95, 100])
             ratio = p95 / np.percentile(waits["no model"], 95)
             print(
-                f"{name}: {len(times)} keys, median {median:.0f} ms, p95 {p95:.0f} ms ({ratio:.1f}x), most {longest:.0f} ms"
+                f"{name}: {len(times)} keys, median {median:.0f} ms, "
+                f"p95 {p95:.0f} ms ({ratio:.1f}x), most {longest:.0f} ms"
             )
 
 

@@ -1,4 +1,4 @@
-"""A project on a recipe's training text, answered from its tags through the HTTP API, then trained and scored.
+"""A project on a recipe's training text, answered from its tags over HTTP, then trained and scored.
 
 python benchmarks/live.py masakhaner1/lug --out DIR
 """

@@ -14,7 +14,7 @@ def test_the_python_page_runs(tiny_base, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(source, "BASE", str(tiny_base))
     examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL)
     exec("\n".join(example for example in examples if "logging" not in example), {})
-    assert len(capsys.readouterr().out.splitlines()) == 5
+    assert len(capsys.readouterr().out.splitlines()) == 6
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

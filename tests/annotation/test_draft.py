@@ -45,6 +45,7 @@ CASES = [
     (question(tags="O B-LOC I-LOC I-LOC _"), [OUT], "O _ O _ _"),
     (question(tags="O _ B-LOC _ _"), [DOWN, PER, ACCEPT], "O _ B-LOC B-PER _"),
     (WHOLE, [DOWN, RIGHT, PER, LOC, ACCEPT], "O B-PER I-PER B-LOC O"),
+    (WHOLE, [PER, LOC, ("back",), ACCEPT], "B-PER O O O O"),
     (WHOLE, [PER, UP, ("clear",), ACCEPT], "O O O O O"),
 ]
 
@@ -78,6 +79,7 @@ def test_the_page_agrees(planned, serve, visit):
         LOC,
         OUT,
         ("clear",),
+        ("back",),
         ("unsure",),
     ]
     plays = [(asked, moves) for asked, moves, _ in CASES]

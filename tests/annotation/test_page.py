@@ -77,7 +77,7 @@ def test_held_out_sentences_show_no_guess_and_survive_a_reload(session, serve, v
     assert page.locator("#sentence .guessed, #sentence .asked").count() == 0
     page.reload()
     page.wait_for_selector("body[aria-busy=false]")
-    press(page, "3", "Enter", "2", "u")
+    press(page, "3", "4", "z", "Enter", "z", "Enter", "2", "u")
     first, second = (said(session)[id] for id in session.project.held_out[:2])
     assert (first.startswith("O B-PER I-PER B-LOC O"), "_" in first, second) == (True, False, "B-ORG")
 

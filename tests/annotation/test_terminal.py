@@ -2,6 +2,7 @@ import itertools
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 
+import pytest
 from prompt_toolkit.application import create_app_session
 from prompt_toolkit.formatted_text import fragment_list_to_text
 from prompt_toolkit.input import create_pipe_input
@@ -16,9 +17,9 @@ def idle():
     return {"doing": None, "error": None}
 
 
-def start(session, pace=1.0):
-    """A terminal, and a function that presses keys this many seconds apart and gives the screen."""
-    opened = Terminal(session, idle, itertools.count(0, pace).__next__)
+def start(session):
+    """A terminal, and a function that presses keys a second apart and gives the screen."""
+    opened = Terminal(session, idle, itertools.count().__next__)
 
     def press(*keys):
         for key in keys:
@@ -62,13 +63,22 @@ def test_a_session(planned, said):
 def test_held_out_sentences(session, said):
     press = start(session)
     assert "guess" not in press("t")
-    press("down", "right", "1", "c-m")
+    press("down", "right", "1", "2", "z", "c-m")
+    assert "/PER}" in press("z")
+    press("c-m")
     assert said(session)[session.project.held_out[0]].startswith("O B-PER I-PER O")
 
 
-def test_a_double_or_held_key_answers_once(planned, said):
-    start(session := planned(), pace=0.1)(*"111111")
-    assert list(said(session)) == [0]
+@pytest.mark.parametrize(
+    ("times", "answered"),
+    [([1, 1.1], [0]), ([1, 1.5, 1.53, 1.56, 1.59], [0]), ([1, 1.6, 2.2], [0, 1, 2])],
+    ids=["double", "held", "quick"],
+)
+def test_a_double_or_held_key_answers_once(times, answered, planned, said):
+    opened = Terminal(session := planned(), idle, iter([0, *times]).__next__)
+    for _ in times:
+        opened.press("1")
+    assert list(said(session)) == answered
 
 
 def test_an_answer_that_is_not_saved_stays_on_the_screen(planned, said, monkeypatch):

@@ -29,5 +29,9 @@ def scores(words, stability, names=0, gain=(0, 0, 0)):
     ],
 )
 def test_advice_rests_on_the_best_evidence_that_there_is(given, missing, expected):
-    said = advice(given, missing)
+    said = advice(given, 2000, missing)
     assert (said["verdict"], said["basis"]) == expected
+
+
+def test_imported_words_do_not_end_a_session_that_has_just_begun():
+    assert advice(scores(5000, 99), 2, [])["basis"] == "too early"

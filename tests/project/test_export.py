@@ -30,7 +30,7 @@ def test_each_kind_of_label_has_its_own_column(run, labelled, tmp_path, name):
     assert answered[0] == (None, None, "O", "B-LOC", None, None)
     assert not any(map(any, answered[1:]))
     assert [[tag for tag in tags if tag] for tags in propagated] == [[], [], ["B-LOC"], [], []]
-    assert all(map(all, predicted))
+    assert [all(tags) for tags in predicted] == [True, True, True, True, False]
     assert [tag[0] for tag in predicted[0][:4]] == ["B", "I", "O", "B"]
 
 
@@ -107,3 +107,14 @@ def test_an_export_overwrites_neither_the_project_nor_its_text(small):
         with pytest.raises(xlal.XlalError, match="own files"):
             xlal.export(folder, target)
     assert len(xlal.export(folder, folder / "labels.conll")) == 5
+
+
+def test_bad_text_has_no_tags_and_a_new_type_is_flagged(small, say, tmp_path, caplog):
+    say(small, 0, 2, "O")
+    say(small, 1, 0, "B-ORG")
+    say(small, 1, 4, "_", bad_text=True)
+    with (small.project.folder / "types.toml").open("a") as file:
+        file.write("[CLAN]\n")
+    xlal.export(small.project.folder, tmp_path / "out.jsonl")
+    first, bad, *_ = records(tmp_path / "out.jsonl")
+    assert (first["unchecked"], any(bad["tags"]), "CLAN" in caplog.text) == (["CLAN"], False, True)

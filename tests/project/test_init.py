@@ -196,3 +196,20 @@ def test_a_newer_or_damaged_store_is_refused_and_left_alone(folder):
         assert store.read_bytes() == content
     with pytest.raises(XlalError, match="not a project"):
         xlal.status(folder.parent)
+
+
+def test_text_that_was_labelled_by_the_paragraph_is_not_held_out(make_project, pool, tmp_path):
+    lines = [" ".join(sentence.words) for sentence in pool.sentences[:100]]
+    records = [
+        {"text": " ".join(lines[start : start + 5]), "spans": [[0, 1, "PER"]]} for start in range(0, 80, 5)
+    ]
+    (tmp_path / "old.jsonl").write_text("\n".join(map(json.dumps, records)))
+    folder = make_project("\n".join(lines), labels=tmp_path / "old.jsonl", held_out=0.5, format="tokens")
+    held = [lines.index(sentence.text) for sentence in sentences(folder, Role.HELD_OUT)]
+    assert min(held) >= 80
+    assert 7 <= len(held) <= 13
+
+
+def test_the_project_may_be_named_last(run, tmp_path):
+    (tmp_path / "a.txt").write_text("Amina alifika leo.\n")
+    assert "Amina" in run("init", "--preview", "--text", tmp_path / "a.txt", "--types", "PER", tmp_path / "p")

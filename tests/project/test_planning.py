@@ -195,3 +195,22 @@ def test_a_damaged_cache_is_ignored_or_named(session, replan):
     (next(session.project.cache.glob("encodings-*"))).write_bytes(b"x" * 5000)
     with pytest.raises(xlal.XlalError, match=r"Delete .*cache"):
         replan(session)
+
+
+def test_a_guess_stops_short_of_what_has_been_answered_since(small, say):
+    guess = ("B-ORG", "I-ORG", "I-ORG", "I-ORG")
+    proposals = [Proposal(question=Question(1, 2, 3), guess_start=0, guess=guess)]
+    Plan(through=1, proposals=proposals, final=True).write(small.project)
+    say(small, 1, 0, "O")
+    assert small.state()["question"]["guess"] == [None, "B-ORG", "I-ORG", "I-ORG", None, None, None]
+
+
+def test_a_session_learns_part_of_a_large_import_and_asks_about_none_of_it(
+    make_project, pool, held_out, open_session, monkeypatch
+):
+    monkeypatch.setattr("xlal.project.pupil.MOST_IMPORTED", 200)
+    project = open_session(make_project(xlal.Corpus(held_out.sentences), labels=pool)).project
+    quick, whole = (Pupil(project, quick=quick).loop() for quick in (True, False))
+    assert 200 <= quick.spent.words < 240
+    assert whole.spent.words == sum(map(len, pool.sentences))
+    assert quick.open.sum() == whole.open.sum() == sum(map(len, held_out.sentences))

@@ -124,7 +124,7 @@ def test_occurrences_agree_with_a_plain_scan(session):
             for start in range(len(entry.sentence))
             if entry.sentence.words[start : start + len(words)] == words
         ]
-        assert list(search.occurrences(store, words)) == expected
+        assert list(search.occurrences(search.containing(store, words), words)) == expected
 
 
 def test_context_stays_within_the_document(make_project, open_session, tmp_path):
@@ -150,3 +150,27 @@ def test_an_impossible_answer_is_refused_and_not_stored(small, question, tags, p
         small.answer(None, Question(*question), tags)
     small.project.sync()
     assert not small.history.actions
+
+
+def test_a_correction_replaces_what_both_tabs_said(small, say, standing):
+    say(small, 0, 3, "O B-LOC", start=2)
+    say(small, 0, 3, "_")
+    view = small.view(Question(0, 3, 4))
+    assert (view["tags"][2:4], xlal.status(small.project.folder)["verdicts"]["name"]) == (["O", "B-LOC"], 1)
+    say(small, 0, 3, "_", replaces=view["replaces"])
+    assert standing(small, 0) == "_ _ _ _ _ _"
+
+
+def test_propagated_labels_fall_with_a_wrong_source_but_not_with_a_new_note(small, say, standing):
+    small.spread(None, first := say(small, 0, 3, "B-PER"), [(2, 2)])
+    second = say(small, 0, 3, "B-PER", replaces=first, note="Sure?")
+    assert standing(small, 2) == "_ _ B-PER _ _ _"
+    third = say(small, 0, 3, "B-LOC", replaces=second)
+    assert standing(small, 2) == "_ _ _ _ _ _"
+    assert len(small.occurrences(third)["occurrences"]) == 3
+
+
+def test_undo_is_of_the_last_answer_in_either_mode(session, answer_from_gold):
+    answer_from_gold(session, 1, held=True)
+    answer_from_gold(session, 1)
+    assert session.state(held=True)["last"]["number"] == session.history.through

@@ -22,7 +22,8 @@ def test_from_answers_to_a_scored_checkpoint(run, session, folder, answer_from_g
     assert (model["f1"]["value"], model["behind"]) == (xlal.evaluate(folder).f1, 0)
     assert "all types" in run("evaluate", sample / "swa-test.conll", "--model", folder)
     answer_from_gold(session, 1, held=True)
-    assert xlal.status(folder)["model"]["behind"] == 0
+    model = xlal.status(folder, refresh=True)["model"]
+    assert (model["behind"], model["sentences"]) == (0, 16)
     answer_from_gold(session, 2)
     assert xlal.status(folder)["model"]["behind"] == 2
     xlal.train(folder)
@@ -30,7 +31,7 @@ def test_from_answers_to_a_scored_checkpoint(run, session, folder, answer_from_g
 
 
 def test_an_interrupted_training_resumes_though_labelling_went_on(
-    session, folder, answer_from_gold, tmp_path, monkeypatch, caplog
+    session, folder, answer_from_gold, tmp_path, monkeypatch, caplog, open_session
 ):
     answer_from_gold(session, 30)
     unbroken = xlal.train(shutil.copytree(folder, tmp_path / "unbroken"))
@@ -48,7 +49,11 @@ def test_an_interrupted_training_resumes_though_labelling_went_on(
         with pytest.raises(KeyboardInterrupt):
             xlal.train(folder)
     assert not (folder / "model").exists()
+    corrected = open_session(shutil.copytree(folder, tmp_path / "corrected"))
+    corrected.undo(None, min(corrected.history.actions))
     with caplog.at_level("INFO", "xlal"):
+        xlal.train(corrected.project.folder)
+        assert "going on" not in caplog.text
         resumed = xlal.train(folder)
     assert "going on from step 7" in caplog.text
     assert (resumed / "model.safetensors").read_bytes() == (unbroken / "model.safetensors").read_bytes()

@@ -10,7 +10,8 @@ from xlal.project.pupil import Pupil
 
 def edit(session, old, new):
     path = session.project.folder / "types.toml"
-    assert old in (text := path.read_text("utf-8"))
+    text = path.read_text("utf-8")
+    assert old in text
     path.write_text(text.replace(old, new), "utf-8")
     return session.state()["problem"]
 

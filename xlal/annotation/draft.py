@@ -20,6 +20,7 @@ class Draft:
         self.tags = list(question["known" if self.whole and not any(question["tags"]) else "tags"])
         guess = question["guess"] and question["guess"][question["start"]]
         self.guess: str | None = guess and (guess[2:] or guess)
+        self.past: list[list[str | None]] = []
         self.go_home()
 
     @property
@@ -47,7 +48,12 @@ class Draft:
         word = self.stop if by > 0 else self.start - 1
         self.select(word, word + 1)
 
+    def back(self) -> None:
+        """Take back the last change to the tags."""
+        self.tags = self.past.pop() if self.past else self.tags
+
     def clear(self, words: tuple[int, int] | None = None) -> None:
+        self.past.append(list(self.tags))
         for word in range(*words or (self.start, self.stop)):
             if span := span_at(self.tags, word):
                 self.tags[slice(*span)] = [None] * (span[1] - span[0])
@@ -84,6 +90,7 @@ class Draft:
     def accept(self) -> bool:
         action = self.accepting
         if action == "finish":
+            self.past.append(self.tags)
             self.tags = [tag or OUTSIDE for tag in self.tags]
         if action == "return":
             self.go_home()

@@ -20,7 +20,8 @@ from starlette.exceptions import HTTPException
 from xlal.annotation.guard import Guard
 from xlal.errors import XlalError
 from xlal.project import status, views
-from xlal.project.session import MOST_RESULTS, Session
+from xlal.project.session import Session
+from xlal.project.spreading import MOST_PLACES
 from xlal.project.store import StoreError
 from xlal.query.beliefs import Question
 
@@ -52,7 +53,7 @@ class Target(Change):
 
 
 class Spread(Target):
-    places: list[tuple[Number, Number]] = Field(max_length=MOST_RESULTS)
+    places: list[tuple[Number, Number]] = Field(max_length=MOST_PLACES)
     seconds: Seconds = 0
 
 

@@ -1,5 +1,6 @@
 """A session in the terminal: what each key does."""
 
+import math
 import re
 import time
 import unicodedata
@@ -24,6 +25,9 @@ from xlal.query.beliefs import Question
 from xlal.text.tags import OUTSIDE, UNTYPED
 
 DOUBLE_PRESS_SECONDS = 0.25
+# A terminal does not say that a key is held. Its first repeat is slow enough to pass for an answer, and is
+# undone when the quick ones that follow give it away.
+FIRST_REPEAT_SECONDS, REPEAT_SECONDS = 0.8, 0.1
 LONGEST_PAUSE = 30.0
 NAMES = {"c-m": "enter", "c-j": "enter", "c-h": "backspace", " ": "space", "<bracketed-paste>": "paste"}
 
@@ -38,6 +42,7 @@ class Terminal:
         self.message = ""
         self.seconds, self._touched = 0.0, clock()
         self._last_sent = ("", -DOUBLE_PRESS_SECONDS)
+        self._maybe_repeat = False
         self._advance()
 
     def press(self, key: str, text: str = "") -> None:
@@ -45,17 +50,23 @@ class Terminal:
         now, key, revision = self.clock(), NAMES.get(key, key), self.state["revision"]
         self.seconds += min(now - self._touched, LONGEST_PAUSE) if self.draft or self.panel else 0
         self._touched, self.message = now, ""
-        if key == self._last_sent[0] and now - self._last_sent[1] < DOUBLE_PRESS_SECONDS:
-            self._last_sent = key, now  # A key that is held down stays ignored.
-            return
+        gap = now - self._last_sent[1] if key == self._last_sent[0] else math.inf
         try:
-            if self.panel:
-                self._in_panel(self.panel, key, text)
+            if gap < DOUBLE_PRESS_SECONDS:
+                if self._maybe_repeat and gap < REPEAT_SECONDS:
+                    self._undo_last()
+                self._last_sent, self._maybe_repeat = (key, now), False
+                return
+            if panel := self.panel:
+                self._in_panel(panel, key, text)
             elif command := self._commands().get(_plain(key)):
                 command()
         except (XlalError, OSError) as error:
             self.message = f"Not saved. {error} Press the key again to try once more."
-        if self.state["revision"] != revision:
+            return
+        answered = self.state["last"] and self.state["last"]["number"] > revision
+        self._maybe_repeat = bool(answered) and gap < FIRST_REPEAT_SECONDS
+        if self.state["revision"] != revision or (panel and not self.panel):
             self._last_sent = key, now
 
     def screen(self) -> tuple[Fragments, Fragments, Fragments]:
@@ -117,7 +128,7 @@ class Terminal:
             "down": partial(draft.step, 1),
             "w": partial(self._widen, draft),
             "k": lambda: self._show(Panel("Note", typed=self.note, enter=self._keep_note)),
-            "escape": lambda: None if draft.whole else self._advance(),
+            "escape": lambda: None if draft.past else self._advance(),
         }
 
     def _in_panel(self, panel: Panel, key: str, text: str) -> None:
@@ -165,6 +176,12 @@ class Terminal:
         self._advance()
 
     def _undo(self) -> None:
+        if self.draft and self.draft.past:
+            self.draft.back()
+        else:
+            self._undo_last()
+
+    def _undo_last(self) -> None:
         if last := self.state["last"]:
             self.session.undo(None, last["number"])
             self._advance()

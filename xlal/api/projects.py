@@ -98,10 +98,9 @@ def status(project: str | Path, *, refresh: bool = False) -> dict[str, Any]:
 
     with Project.open(project) as opened:
         if refresh:
-            from xlal.project import scoring
-            from xlal.project.pupil import Pupil
+            from xlal.project.training import rescore
 
-            scoring.scores(Pupil.from_cache(opened)).write(opened)
+            rescore(opened)
         return status.status(opened)
 
 

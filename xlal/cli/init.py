@@ -13,7 +13,7 @@ _CUTTING = "Cutting running text"
 
 
 class ManyPaths(TyperCommand):
-    """Lets one `--text` or `--labels` take all the paths after it, as a shell's `*.txt` needs."""
+    """Lets one `--text`, `--labels` or `--types` take all the words after it, as a shell's `*.txt` needs."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         spelt: list[str] = []
@@ -22,7 +22,9 @@ class ManyPaths(TyperCommand):
             if arg.startswith("-"):
                 option = arg if arg in ("--text", "--labels", "--types") else None
             elif option and spelt[-1] != option:
-                spelt.append(option)
+                # Unless the project came first, this may be it.
+                follows = spelt[-1].endswith(",") if option == "--types" else Path(arg).exists()
+                spelt += [option] * (follows or not args[0].startswith("-"))
             spelt.append(arg)
         return super().parse_args(ctx, spelt)
 

@@ -46,7 +46,9 @@ def fit_head(task: Task, evidence: Evidence) -> Head:
 
 def head(task: Task, evidence: Evidence, guesses: Floats) -> Fit:
     fitted = fit_head(task, evidence)
-    temperature = _temperature(task, evidence, _out_of_fold(task, evidence))
+    temperature = task.source.temperature
+    if np.count_nonzero(evidence.asked) >= calibration.FEWEST_WORDS:
+        temperature = _temperature(task, evidence, _out_of_fold(task, evidence))
     tagger = HeadTagger(
         task.source.network, task.tagset, temperature, featuriser=task.featuriser, head=fitted
     )

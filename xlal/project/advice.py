@@ -8,14 +8,17 @@ SMALL_GAIN = 2.0
 STEADY = 92.0
 
 
-def advice(scores: Scores | None, missing: list[str]) -> dict[str, str]:
-    """A `verdict` (`go on` or `enough`), what it rests on, and why. `missing` types have no names yet."""
+def advice(scores: Scores | None, words: int, missing: list[str]) -> dict[str, str]:
+    """A `verdict` (`go on` or `enough`), what it rests on, and why.
+
+    `words` are those answered, not imported, and `missing` types have no names yet.
+    """
 
     def said(verdict: str, basis: str, reason: str) -> dict[str, str]:
         return {"verdict": verdict, "basis": basis, "reason": reason}
 
-    if scores is None or scores.stability is None or scores.curve[-1].words < FEWEST_WORDS:
-        return said("go on", "too early", f"The first {FEWEST_WORDS} labelled words teach the most.")
+    if scores is None or scores.stability is None or min(words, scores.curve[-1].words) < FEWEST_WORDS:
+        return said("go on", "too early", f"The first {FEWEST_WORDS} answered words teach the most.")
     if missing:
         reason = (
             f"No name is labelled {', '.join(missing)} yet. Search the text for one, or add examples to "

@@ -1,5 +1,6 @@
 """What the model leaves in a project's cache for the rest of xlal: its next questions, and its scores."""
 
+import time
 from typing import ClassVar, Self
 
 from pydantic import BaseModel, ValidationError
@@ -26,7 +27,11 @@ class Cached(BaseModel):
         return found if found.through <= project.history.through else None
 
     def write(self, project: Project) -> None:
-        write_text(project.cache / self.FILE, self.model_dump_json())
+        try:
+            write_text(project.cache / self.FILE, self.model_dump_json())
+        except PermissionError:  # Windows cannot replace a file in the moment that it is being read.
+            time.sleep(0.1)
+            write_text(project.cache / self.FILE, self.model_dump_json())
 
 
 class Proposal(BaseModel):

@@ -38,7 +38,12 @@ def create(
     folder: Path, intake: Intake, entity_types: Sequence[EntityType], conventions: Conventions, source: Tagger
 ) -> None:
     check_source(source)
-    settings = {"id": uuid.uuid4().hex, "conventions": asdict(conventions), "text": intake.counts()}
+    settings = {
+        "id": uuid.uuid4().hex,
+        "made_in": str(Path.cwd()),
+        "conventions": asdict(conventions),
+        "text": intake.counts(),
+    }
     ranks = np.random.default_rng(0).permutation(len(intake.entries)).tolist()
     with new_folder(folder) as draft:
         store.create(draft / STORE, settings, intake.entries, ranks)

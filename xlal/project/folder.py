@@ -74,7 +74,10 @@ class Project:
 
     def owns(self, path: Path) -> bool:
         """Whether writing there would harm the project, or a file that its text came from."""
-        if path.exists() and path.resolve() in (Path(file).resolve() for file in self.store.files()):
+        inputs = (
+            Path(base, file) for base in (".", self.store.settings["made_in"]) for file in self.store.files()
+        )
+        if path.exists() and path.resolve() in map(Path.resolve, inputs):
             return True
         inside = path.resolve().is_relative_to(folder := self.folder.resolve())
         top = "".join(path.resolve().relative_to(folder).parts[:1]).lower() if inside else None

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
@@ -26,7 +26,8 @@ class Kind(StrEnum):
 class Action:
     """An entry of the log that labels words. Its questions name sentences by their ids.
 
-    `replaces` is the number of the action that it corrects, and `checked` the types that were on offer.
+    `checked` are the types that were on offer. It corrects the answers to its question up to the one that it
+    `replaces`. A propagation's `source` is the answer that it copies.
     """
 
     number: int
@@ -41,6 +42,19 @@ class Action:
     bad_text: bool = False
     note: str = ""
     replaces: int | None = None
+    source: int | None = None
+
+    @property
+    def subject(self) -> tuple[Question, str] | None:
+        """The name or plain word that it gives for the word that was asked about, and its type or O."""
+        label = self.labels[0]
+        for claim in () if self.held_out or self.kind == Kind.IMPORT else label.claims():
+            start, stop = label.start + claim.start, label.start + claim.stop
+            if start < label.question.stop and stop > label.question.start:
+                return Question(label.question.sentence, start, stop), str(label.tags[claim.start])[
+                    2:
+                ] or OUTSIDE
+        return None
 
     @property
     def verdict(self) -> str:
@@ -101,15 +115,24 @@ class History:
         return tuple(each.name for each in self.types)
 
     def state(self, number: int) -> str:
-        """`live`, `undone`, or `corrected` by a later action that is not itself undone."""
+        """`live`, `undone`, or `corrected` by a later action that is not itself undone.
+
+        A propagation stands for as long as its source does, or a correction of that which says the same.
+        """
         if number in self.undone:
             return "undone"
+        if (source := self.actions[number].source) is not None:
+            versions = (
+                each for each in (source, *self._corrections.get(source, ())) if self.state(each) == "live"
+            )
+            upheld = any(self.actions[each].subject == self.actions[source].subject for each in versions)
+            return "live" if upheld else "corrected"
         return "live" if self.undone.issuperset(self._corrections.get(number, ())) else "corrected"
 
-    def live(self, *kinds: Kind, held_out: bool = False) -> Iterator[Action]:
-        """The actions that stand, of these kinds or else of all, latest first."""
+    def live(self, *kinds: Kind, held_out: bool | None = False) -> Iterator[Action]:
+        """The actions that stand, of these kinds or else of all, latest first. `None` is both sets."""
         for action in reversed(self.actions.values()):
-            wanted = action.held_out == held_out and (not kinds or action.kind in kinds)
+            wanted = held_out in (action.held_out, None) and (not kinds or action.kind in kinds)
             if wanted and self.state(action.number) == "live":
                 yield action
 
@@ -122,13 +145,13 @@ class History:
         ]
         return sorted(found, key=lambda pair: pair[0].kind != Kind.SPREAD)
 
-    def claims(self, sentence: int, without: int | None = None) -> Iterator[tuple[Action, Answer, slice]]:
-        """The names and plain words that hold in a sentence, were action `without` not there."""
-        labels = [(action, label) for action, label in self.labels(sentence) if action.number != without]
+    def claims(self, sentence: int, without: Collection[int] = ()) -> Iterator[tuple[Action, Answer, slice]]:
+        """The names and plain words that hold in a sentence, were the actions `without` not there."""
+        labels = [(action, label) for action, label in self.labels(sentence) if action.number not in without]
         return ((*labels[place], claim) for place, claim in standing([label for _, label in labels]))
 
     def tags(
-        self, sentence: int, length: int, kinds: Sequence[Kind] = (), without: int | None = None
+        self, sentence: int, length: int, kinds: Sequence[Kind] = (), without: Collection[int] = ()
     ) -> Tags:
         """A sentence's standing tags, or just those that came from actions of these `kinds`."""
         tags: list[str | None] = [None] * length
@@ -136,6 +159,15 @@ class History:
             if not kinds or action.kind in kinds:
                 tags[label.start + claim.start : label.start + claim.stop] = label.tags[claim]
         return tags
+
+    def answers_to(self, question: Question) -> list[Action]:
+        """Standing or not, earliest first. Two tabs can each leave one that stands."""
+        actions = (self.actions[number] for number, _ in self._in_sentence.get(question.sentence, ()))
+        return [each for each in actions if each.kind != Kind.SPREAD and each.labels[0].question == question]
+
+    def unchecked(self, action: Action) -> tuple[str, ...]:
+        """Today's types that were not on offer for it."""
+        return tuple(name for name in self.names if name not in action.checked)
 
     def is_bad(self, sentence: int) -> bool:
         return any(action.bad_text for action, _ in self.labels(sentence))
@@ -158,6 +190,10 @@ class History:
         """Undone answers count too, as they can be restored."""
         return set(types_in(label.tags for action in self.actions.values() for label in action.labels))
 
+    def former_names(self) -> tuple[str, ...]:
+        """Those that types have had, and none has now."""
+        return tuple(old for renamed in self.renamings.values() for old in renamed if old not in self.names)
+
     def name_now(self, name: str, since: int = 0) -> str:
         """Today's name for the type that was called this after entry `since`."""
         for number, renamed in self.renamings.items():
@@ -173,8 +209,9 @@ class History:
         entry["labels"], entry["checked"] = labels, tuple(entry["checked"])
         action = Action(**entry)
         self.actions[action.number] = action
-        if action.replaces is not None:
-            self._corrections[action.replaces].append(action.number)
+        for earlier in self.answers_to(labels[0].question) if action.replaces else ():
+            if earlier.number <= entry["replaces"]:
+                self._corrections[earlier.number].append(action.number)
         for place, label in enumerate(labels):
             self._in_sentence[label.question.sentence].append((action.number, place))
 

@@ -17,7 +17,7 @@ from xlal.project import holdout
 from xlal.project.store import Entry, Role
 from xlal.text.junk import junk_kind
 from xlal.text.sentence import Corpus, Origin, Sentence
-from xlal.text.spelling import composed, printable
+from xlal.text.spelling import printable
 from xlal.text.tags import OUTSIDE, Tags, TagSet
 
 MOST_BYTES = 100_000_000
@@ -95,8 +95,7 @@ def take_in(
 
 def _give_roles(intake: Intake, sentences: Sequence[Sentence], share: float) -> None:
     labelled = {each.sentence for each in intake.labelled}
-    # Spaces are left out, so that a sentence cut into other words cannot be both trained and tested on.
-    keys = [composed("".join(sentence.words).casefold()) for sentence in sentences]
+    keys = [holdout.letters(sentence.words) for sentence in sentences]
     seen = {keys[place] for place in labelled}
     roles = [Role.POOL] * len(sentences)
     for place, (sentence, key) in enumerate(zip(sentences, keys, strict=True)):

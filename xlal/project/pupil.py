@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, groupby
+from itertools import groupby
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from xlal.model import labels, tagger
 from xlal.model.features import Features, Projected
 from xlal.model.tagger import Tagger
 from xlal.progress import progress
-from xlal.project.encodings import Encodings
+from xlal.project.encodings import Encodings, leading
 from xlal.project.folder import SOURCE, Project
 from xlal.project.history import Action, Kind, respelt
 from xlal.project.store import Role
@@ -26,12 +26,16 @@ WORDS_AT_ONCE = 3000
 MOST_WORDS = 1_000_000
 # More would outweigh the answers that were asked for, and slow each refit.
 MOST_PROPAGATED = 10
+MOST_IMPORTED = 15_000  # Words.
 
 
 class Pupil:
-    """`ids` are the project's ids for the sentences of the loop's pool. No held-out one is among them."""
+    """`ids` are the project's ids for the sentences of the loop's pool. No held-out one is among them.
 
-    def __init__(self, project: Project) -> None:
+    A `quick` one, for a session, learns only a random part of a large import.
+    """
+
+    def __init__(self, project: Project, *, quick: bool = False) -> None:
         self.project, self.history = project, project.history
         self.source = tagger.load(project.folder / SOURCE)
         self.encodings = Encodings(project, self.source.network)
@@ -42,12 +46,17 @@ class Pupil:
         self._sentences: list[Sentence] = []
         self._parts: list[Projected] = []
         self._task: Task | None = None
+        self._left_out: set[int] = set()
+        if quick:
+            imported = {action.labels[0].question.sentence for action in self.history.live(Kind.IMPORT)}
+            sizes = {id: size for id, size in self.unread.items() if id in imported}
+            self._left_out = imported - set(leading(sizes, MOST_IMPORTED))
         self._read(self.encodings.first)
 
     @classmethod
-    def from_cache(cls, project: Project) -> "Pupil":
+    def from_cache(cls, project: Project, *, quick: bool = False) -> "Pupil":
         """With as much of the pool as has been encoded before."""
-        pupil = cls(project)
+        pupil = cls(project, quick=quick)
         while pupil.words < MOST_WORDS and pupil.unread and pupil.encodings.has(next(iter(pupil.unread))):
             pupil.read_on()
         return pupil
@@ -80,7 +89,7 @@ class Pupil:
         """Those that stand in the pool, earliest first. Their sentences are taken in."""
         actions = list(self.history.live())[::-1]
         self.need(
-            [label.question.sentence for action in actions for label in action.labels[:MOST_PROPAGATED]]
+            [label.question.sentence for action in actions for label in action.labels[: self._learnt(action)]]
         )
         return actions
 
@@ -94,14 +103,14 @@ class Pupil:
         bad = {action.labels[0].question.sentence for action in actions if action.bad_text}
         found = []
         for action in sorted(actions, key=lambda action: action.kind != Kind.SPREAD):
-            unchecked = tuple(name for name in self.history.names if name not in action.checked)
+            unchecked, learnt = self.history.unchecked(action), self._learnt(action)
             for count, label in enumerate(action.labels):
                 if (place := self.ids.get(id := label.question.sentence)) is None:
                     continue
                 asked = replace(label.question, sentence=place)
                 if id in bad:
                     found.append(Answer(Question(place, 0, len(self._sentences[place])), 0, ()))
-                elif count >= MOST_PROPAGATED:
+                elif count >= learnt:
                     found.append(Answer(asked, asked.start, ()))
                 elif action.kind == Kind.ANSWER:
                     found.append(replace(label, question=asked, unchecked=unchecked))
@@ -128,6 +137,11 @@ class Pupil:
         """For sentences that are only to be tagged, such as held-out ones."""
         return self.task().featuriser.of_projected(self.encodings.layout(ids), self.encodings.read(ids))
 
+    def _learnt(self, action: Action) -> int:
+        """How many of its labels are learnt from. The rest only keep their words from being asked about."""
+        left_out = action.kind == Kind.IMPORT and action.labels[0].question.sentence in self._left_out
+        return 0 if left_out else MOST_PROPAGATED
+
     def _read(self, ids: Sequence[int]) -> None:
         if ids:
             self._parts.append(self.encodings.read(ids))
@@ -141,13 +155,12 @@ class Pupil:
 def rename_labels(model: Tagger, original: Sequence[str], project: Project, since: int = 0) -> None:
     """Have a model's labels follow the types that were renamed after entry `since`, so that it keeps them."""
     history = project.history
-    former = dict.fromkeys(chain.from_iterable(history.renamings.values()))
     names = {}
     for name in {label[2:] for label in original}:
         if since:
             names[name] = history.name_now(name, since)
         elif labels.matching_type(name, project.tagset) is None:
-            old = labels.matching_type(name, TagSet(tuple(former)))
+            old = labels.matching_type(name, TagSet(history.former_names()))
             names[name] = history.name_now(old) if old else name
     model.network.model.config.id2label = dict(enumerate(respelt(original, names)))
 

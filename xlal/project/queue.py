@@ -25,8 +25,9 @@ class Queue:
             file = (self.project.cache / Plan.FILE).stat()
         except OSError:
             return
-        if (stamp := (file.st_ino, file.st_mtime_ns, file.st_size)) != self._stamp:
-            self.plan, self._stamp = Plan.read(self.project) or self.plan, stamp
+        stamp = file.st_ino, file.st_mtime_ns, file.st_size
+        if stamp != self._stamp and (plan := Plan.read(self.project)):
+            self.plan, self._stamp = plan, stamp
 
     def unlearnt(self) -> int:
         """The answers that the plan knows nothing of."""

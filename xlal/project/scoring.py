@@ -5,6 +5,7 @@ corrections, and nothing is lost with the cache.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,9 @@ from xlal.evaluation.scores import Counts, percentages, tally
 from xlal.learning import learners
 from xlal.learning.answers import Evidence
 from xlal.model.features import Features
+from xlal.model.tagger import Tagger
 from xlal.project.cached import Estimate, HeldOutScores, Point, Scores
+from xlal.project.folder import Project
 from xlal.project.held_out import TestSet
 from xlal.project.history import Action, Kind
 from xlal.project.pupil import Pupil
@@ -32,8 +35,8 @@ def scores(pupil: Pupil) -> Scores:
     stages = [[], *(imported + given[: len(given) * step // STEPS] for step in range(1, STEPS + 1))]
     words, tagged = zip(*(_tagged(pupil, stage, texts) for stage in stages), strict=True)
     minutes = [pupil.history.minutes(through=stage[-1].number if stage else 0) for stage in stages]
-    counts = [counts_on(test, tags[1]) for tags in tagged] if test.ids else []
-    f1 = [estimate(counts[stage]) if counts else None for stage in range(len(stages))]
+    counts = [_counts(test, tags[1]) for tags in tagged] if test.ids else []
+    f1 = [_estimate(counts[stage]) if counts else None for stage in range(len(stages))]
     curve = [Point(words=w, minutes=m, f1=f) for w, m, f in zip(words, minutes, f1, strict=True)]
     half = STEPS // 2
     held_out = None
@@ -43,8 +46,8 @@ def scores(pupil: Pupil) -> Scores:
             sentences=len(test.ids),
             names=int(counts[0][:, 2].sum()),
             types=test.types,
-            f1=estimate(counts[-1]),
-            zero_shot=estimate(counts[0]),
+            f1=_estimate(counts[-1]),
+            zero_shot=_estimate(counts[0]),
             gain=_lead(counts[-1], counts[0]),
             recent_gain=recent,
             gain_per_hour=recent.value / hours if hours >= 1 / 60 else None,
@@ -53,12 +56,19 @@ def scores(pupil: Pupil) -> Scores:
     return Scores(through=through, curve=curve, held_out=held_out, stability=stability)
 
 
-def counts_on(test: TestSet, predicted: Tagged) -> Counts:
+def on_held_out(project: Project, model: Tagger) -> dict[str, Any]:
+    """A tagger's `f1`, if any held-out `sentences` are labelled."""
+    test = TestSet.of(project)
+    f1 = _estimate(_counts(test, model.predict(test.corpus.sentences).tags)) if test.ids else None
+    return {"f1": f1, "sentences": len(test.ids)}
+
+
+def _counts(test: TestSet, predicted: Tagged) -> Counts:
     sides = (test.corpus, Corpus(test.corpus.sentences, predicted))
     return tally(*(side.with_types(test.types, only=True).full_tags() for side in sides)).overall
 
 
-def estimate(counts: Counts) -> Estimate:
+def _estimate(counts: Counts) -> Estimate:
     return Estimate(value=percentages(counts.sum(axis=0))[2], interval=intervals(counts).f1)
 
 

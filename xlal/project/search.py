@@ -1,7 +1,7 @@
 """Find words in the pool. Held-out text is never searched."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
 
@@ -20,7 +20,7 @@ def matches(store: Store, typed: str) -> Iterator[Question]:
     Spaces are ignored, as some scripts have none. A match across words must start where one does.
     """
     letters = "".join(folded(typed).replace("\u1361", " ").replace("\u200b", " ").split())
-    for entry in _containing(store, letters):
+    for entry in containing(store, [letters]):
         words = list(map(_fold, entry.sentence.words))
         text, starts = "".join(words), list(accumulate(map(len, words), initial=0))
         at = text.find(letters)
@@ -32,10 +32,10 @@ def matches(store: Store, typed: str) -> Iterator[Question]:
             at = text.find(letters, starts[stop] if found else at + 1)
 
 
-def occurrences(store: Store, words: Sequence[str]) -> Iterator[Question]:
+def occurrences(entries: Iterable[Entry], words: Sequence[str]) -> Iterator[Question]:
     """Exactly these words, in any Unicode spelling."""
     wanted = list(map(composed, words))
-    for entry in _containing(store, "".join(map(_fold, words))):
+    for entry in entries:
         text, start = list(map(composed, entry.sentence.words)), 0
         while start < len(text):
             found = text[start : start + len(wanted)] == wanted
@@ -49,7 +49,9 @@ def _spaced_alike(entry: Entry, typed: str, start: int, stop: int) -> bool:
     return len(typed.split()) > 1 or "\u1361" in typed or " " not in entry.sentence.phrase(start, stop)
 
 
-def _containing(store: Store, letters: str) -> Iterator[Entry]:
+def containing(store: Store, words: Sequence[str]) -> Iterator[Entry]:
+    """The sentences that have these words' letters in a row, whatever their case and marks."""
+    letters = "".join(map(_fold, words))
     ids = store.containing(letters) if letters else []
     for start in range(0, len(ids), SENTENCES_AT_ONCE):
         yield from store.entries(ids[start : start + SENTENCES_AT_ONCE])

@@ -1,11 +1,11 @@
 """All that a linguist can see and do. The page and the terminal are two faces of it. It needs no torch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 
 from xlal.errors import XlalError
 from xlal.learning.answers import Answer
-from xlal.project import held_out, search, views
+from xlal.project import held_out, search, spreading, views
 from xlal.project.folder import Project
 from xlal.project.history import Action, Kind, label_record, respelt
 from xlal.project.queue import Queue
@@ -36,12 +36,8 @@ class Session:
             problem = f"{error} Until that is mended, the types stay as they were."
         self.queue.refresh()
         question = held_out.next_sentence(self.project) if held else self.queue.next()
-        mine = (
-            each
-            for each in self.history.live(Kind.ANSWER, Kind.SPREAD, held_out=held)
-            if each.who == self.who
-        )
-        last = next(mine, None)
+        recent = self.history.live(Kind.ANSWER, Kind.SPREAD, held_out=None)
+        last = next((action for action in recent if action.who == self.who), None)
         return {
             "id": self.project.store.settings["id"],
             "name": self.project.name,
@@ -83,15 +79,11 @@ class Session:
             if len(tags) != len(entry.sentence):
                 raise XlalError(f"Give {len(entry.sentence)} tags, one a word, with null for the unknown.")
             # A page that was open while a type was renamed still sends the old name.
-            former = {old for renamed in self.history.renamings.values() for old in renamed} - set(
-                self.history.names
-            )
+            former = self.history.former_names()
             tags = respelt(tags, {name: self.history.name_now(name) for name in former})
             Answer(question, 0, tags).check_against(entry.sentence, self.project.tagset)
-            if replaces is not None:
-                old = self._action(replaces)
-                if old.kind == Kind.SPREAD or old.labels[0].question.sentence != entry.id:
-                    raise XlalError(f"Entry {replaces} of the history is not an answer in this sentence.")
+            if replaces is not None and self._action(replaces) not in self.history.answers_to(question):
+                raise XlalError(f"Entry {replaces} of the history is not an answer to this question.")
             self.project.append(
                 Kind.ANSWER,
                 self.who,
@@ -112,39 +104,18 @@ class Session:
                 self.project.append(Kind.RESTORE if restore else Kind.UNDO, self.who, id=id, target=target)
 
     def occurrences(self, number: int) -> View:
-        """Where else an answer's words are, with no label yet. `doubtful` ones may be in a longer name."""
-        name, label, places = self._elsewhere(number)
-        found = list(islice(places, MOST_RESULTS + 1))
-        return {
-            "text": views.excerpt(self.project, name)["text"],
-            "label": label,
-            "occurrences": [
-                views.excerpt(self.project, place) | {"doubtful": self._beside_capital(place)}
-                for place in found[:MOST_RESULTS]
-            ],
-            "more": len(found) > MOST_RESULTS,
-        }
+        self.project.sync()
+        return spreading.preview(self.project, self._action(number))
 
     def spread(
         self, id: str | None, number: int, chosen: Sequence[tuple[int, int]], *, seconds: float = 0
     ) -> None:
         """Give an answer's label to the occurrences at these (sentence, first word) places, as one action."""
         with self.project.writing():
-            if id in self.history.ids:
-                return
-            name, _, places = self._elsewhere(number)
-            label = self._action(number).labels[0]
-            tags = label.tags[name.start - label.start : name.stop - label.start]
-            wanted = set(chosen)
-            labels = [
-                label_record(place, [*[None] * place.start, *tags])
-                for place in places
-                if (place.sentence, place.start) in wanted
-            ]
-            if not labels:
-                raise XlalError("None of those is an unlabelled occurrence of these words.")
-            checked = self._action(number).checked
-            self.project.append(Kind.SPREAD, self.who, id=id, seconds=seconds, labels=labels, checked=checked)
+            if id not in self.history.ids:
+                source = self._action(number)
+                body = {"labels": spreading.labels(self.project, source, chosen), "checked": source.checked}
+                self.project.append(Kind.SPREAD, self.who, id=id, seconds=seconds, source=number, **body)
 
     def search(self, typed: str) -> View:
         self.project.sync()
@@ -185,23 +156,7 @@ class Session:
             raise XlalError(f"The history has no answer numbered {number}.")
         return self.history.actions[number]
 
-    def _elsewhere(self, number: int) -> tuple[Question, str, Iterator[Question]]:
-        action = self._action(number)
-        about = None if action.held_out else views.subject(action.labels[0])
-        if about is None or self.history.state(number) != "live":
-            raise XlalError("Only a standing answer about a word can be put on its other occurrences.")
-        name, label = about
-        words = self.project.store.entry(name.sentence).sentence.words[name.start : name.stop]
-        places = search.occurrences(self.project.store, words)
-        return name, label, (place for place in places if not self.history.covers(place))
-
-    def _beside_capital(self, place: Question) -> bool:
-        words = self.project.store.entry(place.sentence).sentence.words
-        beside = [*words[max(place.start - 1, 1) : place.start], *words[place.stop : place.stop + 1]]
-        return any(word[0].isupper() for word in beside)
-
     def _label(self, words: Question) -> str | None:
-        tag = self.history.tags(words.sentence, len(self.project.store.entry(words.sentence).sentence))[
-            words.start
-        ]
+        length = len(self.project.store.entry(words.sentence).sentence)
+        tag = self.history.tags(words.sentence, length)[words.start]
         return tag and (tag[2:] or tag)

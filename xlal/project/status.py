@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from xlal.project.advice import advice
 from xlal.project.cached import Estimate, Scores
 from xlal.project.folder import MODEL, Project
-from xlal.project.history import Kind
+from xlal.project.history import History, Kind
 from xlal.project.trained import Trained, changes_since
-from xlal.text.tags import spans_in
 
 VERDICTS = ("name", "not a name", "untyped name", "unsure", "bad text")
 
@@ -18,15 +18,11 @@ def status(project: Project) -> dict[str, Any]:
     """docs/projects.md describes the fields."""
     project.sync()
     scores, trained, history = Scores.read(project), Trained.read(project), project.history
-    # Two tabs may answer one question, and it counts once.
-    answers = {each.labels[0].question: each for each in reversed(list(history.live(Kind.ANSWER)))}
+    # Two tabs may answer one question. It counts once, and a skip takes nothing from the other's label.
+    given = sorted(history.live(Kind.ANSWER), key=lambda action: (action.verdict != "unsure", action.number))
+    answers = {action.labels[0].question: action for action in given}
     verdicts = Counter(action.verdict for action in answers.values())
-    words, names = Counter[Kind](), Counter[str]()
-    for id in {label.question.sentence for action in history.live() for label in action.labels}:
-        for action, label, claim in history.claims(id):
-            words[action.kind] += claim.stop - claim.start
-            if action.kind != Kind.SPREAD:
-                names.update(span.type for span in spans_in(label.tags[claim]))
+    words, names = _labelled(history, history.through)
     minutes, held_out_minutes = (history.minutes(held_out=held_out) for held_out in (False, True))
     return {
         "name": project.name,
@@ -46,11 +42,22 @@ def status(project: Project) -> dict[str, Any]:
         "annotators": dict(Counter(action.who for action in answers.values())),
         "scores": scores
         and scores.model_dump(exclude={"through"}) | {"behind": history.through - scores.through},
-        "advice": advice(scores, [name for name in history.names if not names[name]]),
+        "advice": advice(scores, words[Kind.ANSWER], [name for name in history.names if not names[name]]),
         "model": trained
         and trained.model_dump(include={"f1", "sentences"})
         | {"folder": str(project.folder / MODEL), "behind": changes_since(project, trained.through)},
     }
+
+
+@lru_cache(1)  # The page asks every second, and imports can be large.
+def _labelled(history: History, through: int) -> tuple[Counter[Kind], Counter[str]]:
+    """Words by where their label came from, and names by type."""
+    words, names = Counter[Kind](), Counter[str]()
+    for id in {label.question.sentence for action in history.live() for label in action.labels}:
+        for action, label, claim in history.claims(id):
+            words[action.kind] += claim.stop - claim.start
+            names[str(label.tags[claim.start])[2:]] += action.kind != Kind.SPREAD
+    return words, names
 
 
 def as_rows(status: dict[str, Any]) -> Iterator[tuple[str, str]]:

@@ -13,15 +13,16 @@ from xlal.progress import log
 from xlal.project import scoring
 from xlal.project.cached import Scores
 from xlal.project.folder import MODEL, Project
-from xlal.project.held_out import TestSet
+from xlal.project.history import Kind
 from xlal.project.pupil import Pupil, rename_labels
 from xlal.project.trained import Trained, changes_since
 from xlal.storage import atomic, remove, remove_drafts, write_text
 
 # Consolidation learns from a sample of the pool, and this is enough to draw it from.
 MOST_WORDS = 200_000
-# An interrupted training is taken up where it stopped, unless this share of the answers has changed since.
-MOST_CHANGED = 0.1
+# An interrupted training is taken up where it stopped, unless there are this many more answers for each.
+MOST_ADDED = 0.1
+SNAPSHOT, BEGUN = "training.snapshot", "training.txt"
 
 
 def train(project: Project) -> Path:
@@ -33,8 +34,11 @@ def train(project: Project) -> Path:
             trained = Trained.read(project)
             if trained and not changes_since(project, trained.through):
                 log.info("The model has learnt every answer already.")
+                rescore(project)
             else:
-                with Project(project.folder, through=_starting_point(project)) as frozen:
+                through = _interrupted_at(project) or project.history.through
+                write_text(project.cache / BEGUN, str(through))
+                with Project(project.folder, through=through) as frozen:
                     _train(frozen, project)
     except Timeout as error:
         raise XlalError(f"{project.folder} is being trained already. Wait for that to end.") from error
@@ -43,51 +47,65 @@ def train(project: Project) -> Path:
 
 def tagger_of(project: Project) -> Tagger:
     """The trained model, if it has today's types. Otherwise the head, fitted now."""
-    history, trained = project.history, Trained.read(project)
-    if trained and trained.types_now(project) == set(history.names):
+    if trained := _usable(project):
         if changes := changes_since(project, trained.through):
-            log.warning(
-                "%s: changes since it was trained: %d. xlal train takes them in.", project.folder, changes
-            )
-        model = tagger.load(project.folder / MODEL)
-        rename_labels(model, model.network.labels, project, trained.through)
-        return replace(model, tagset=project.tagset)
+            log.warning("%s: changes since it was trained: %d. See xlal train.", project.folder, changes)
+        return _loaded(project, trained)
     log.warning(
-        "%s has no trained model for its types, so its quick one is used. See xlal train.", project.folder
+        "%s is not trained for its types, so its quick model is used. See xlal train.", project.folder
     )
     return replace(Pupil.from_cache(project).loop().fit.tagger, description=project.name)
 
 
-def _starting_point(project: Project) -> int:
-    """The entry of the log to train up to: that of an interrupted training, if little has changed."""
-    mark, history = project.cache / "training.txt", project.history
-    begun = int(text) if mark.is_file() and (text := mark.read_text("ascii", "replace")).isdecimal() else 0
-    most = MOST_CHANGED * sum(1 for _ in history.live())
-    if not history.types_since <= begun <= history.through or changes_since(project, begun) > most:
-        begun = history.through
-    write_text(mark, str(begun))
-    return begun
+def rescore(project: Project) -> None:
+    """Score the head, and any trained model, on today's held-out sentences."""
+    scoring.scores(Pupil.from_cache(project, quick=True)).write(project)
+    if trained := _usable(project):
+        scored = scoring.on_held_out(project, _loaded(project, trained))
+        if Trained.read(project) == trained:
+            trained.model_copy(update=scored).write(project.folder / MODEL)
+
+
+def _usable(project: Project) -> Trained | None:
+    trained = Trained.read(project)
+    return trained if trained and trained.types_now(project) == set(project.history.names) else None
+
+
+def _loaded(project: Project, trained: Trained) -> Tagger:
+    model = tagger.load(project.folder / MODEL)
+    rename_labels(model, model.network.labels, project, trained.through)
+    return replace(model, tagset=project.tagset)
+
+
+def _interrupted_at(project: Project) -> int | None:
+    """The last entry of the log that a half-done training knew of, if that is worth finishing."""
+    try:
+        begun, _ = int((project.cache / BEGUN).read_bytes()), (project.cache / SNAPSHOT).stat()
+    except (OSError, ValueError):
+        return None
+    with Project(project.folder, through=begun) as then:
+        before, now = ({action.number for action in each.history.live()} for each in (then, project))
+        answers = sum(1 for _ in then.history.live(Kind.ANSWER))
+        same_types = then.history.names == project.history.names
+    return begun if same_types and before <= now and len(now - before) <= MOST_ADDED * answers else None
 
 
 def _train(project: Project, latest: Project) -> None:
-    pupil, history, snapshot = Pupil(project), project.history, project.cache / "training.snapshot"
+    pupil, history = Pupil(project), project.history
     pupil.read_up_to(MOST_WORDS)
     loop = pupil.loop()
     bad = [place for id, place in pupil.ids.items() if history.is_bad(id)]
-    model = consolidate(loop, snapshot=snapshot, without=bad)
+    model = consolidate(loop, snapshot=project.cache / SNAPSHOT, without=bad)
     model = replace(model, description=f"{project.name} from {loop.spent.words:,} labelled words")
+    trained = Trained(through=history.through, types=history.names, **scoring.on_held_out(project, model))
     facts = [f"Adapted from {pupil.source.description}."]
-    test, f1 = TestSet.of(project), None
-    if test.ids:
-        f1 = scoring.estimate(scoring.counts_on(test, model.predict(test.corpus.sentences).tags))
-        facts.append(f"Entity F1 is {f1} on {len(test.ids):,} held-out sentences.")
-    folder = project.folder / MODEL
+    if trained.f1:
+        facts.append(f"Entity F1 is {trained.f1} on {trained.sentences:,} held-out sentences.")
     # The old model goes only when the new one is whole.
-    with atomic(folder) as draft:
+    with atomic(project.folder / MODEL) as draft:
         model.save(draft, facts)
-        Trained(through=history.through, types=history.names, f1=f1, sentences=len(test.ids)).write(draft)
-        remove(folder)
+        trained.write(draft)
+        remove(project.folder / MODEL)
+    remove(project.cache / SNAPSHOT)
     if not (kept := Scores.read(latest)) or kept.through < history.through:
         scoring.scores(pupil).write(project)
-    remove(snapshot)
-    remove(project.cache / "training.txt")

@@ -10,7 +10,7 @@ from xlal.project.history import Action, Kind, whole_tags
 from xlal.project.store import Role
 from xlal.query.beliefs import Question
 from xlal.text.spelling import is_right_to_left
-from xlal.text.tags import OUTSIDE
+from xlal.text.tags import OUTSIDE, Tags
 
 View = dict[str, Any]
 
@@ -21,28 +21,28 @@ def question_view(project: Project, question: Question, proposal: Proposal | Non
     """If it has an answer, that is there to be corrected."""
     entry, history = project.store.entry(question.sentence), project.history
     sentence, length = entry.sentence, len(entry.sentence)
-    earlier = [
-        (action, label)
-        for action, label in history.labels(entry.id)
-        if label.question == question and action.kind != Kind.SPREAD
-    ]
-    action, label = earlier[-1] if earlier else (None, None)
-    replaces = action.number if action else None
-    guess = proposal and Answer(question, proposal.guess_start, proposal.guess)
+    answers = history.answers_to(question)
+    standing = [action.number for action in answers if history.state(action.number) == "live"]
+    others = {action.number for action, _ in history.labels(entry.id)} - set(standing)
+    tags, known = (history.tags(entry.id, length, without=numbers) for numbers in (others, standing))
     held_out = entry.role == Role.HELD_OUT
+    whole = held_out or 1 < question.stop - question.start == length
+    # An undo takes back the finishing of a sentence, not all its names.
+    if whole and answers and not standing:
+        tags = [None if tag == OUTSIDE else tag for tag in whole_tags(answers[-1].labels[0], length)]
     return asdict(question) | {
         "words": sentence.words,
         "gaps": sentence.gaps,
         "rtl": is_right_to_left("".join(sentence.words)),
         "place": sentence.place(),
         "held_out": held_out,
-        "whole": held_out or 1 < question.stop - question.start == length,
-        "guess": guess and whole_tags(guess, length),
+        "whole": whole,
+        "guess": proposal and _guess(proposal, known),
         "seeking": proposal and proposal.seeking,
-        "known": history.tags(entry.id, length, without=replaces),
-        "tags": whole_tags(label, length) if label else [None] * length,
-        "replaces": replaces,
-        "note": action.note if action else "",
+        "known": known,
+        "tags": tags,
+        "replaces": max(standing, default=None),
+        "note": history.actions[standing[-1]].note if standing else "",
     }
 
 
@@ -61,21 +61,23 @@ def excerpt(project: Project, words: Question) -> View:
     }
 
 
-def subject(label: Answer) -> tuple[Question, str] | None:
-    """The name or plain word that an answer gives for the word that was asked about, and its type or O."""
-    for claim in label.claims():
-        start, stop = label.start + claim.start, label.start + claim.stop
-        if start < label.question.stop and stop > label.question.start:
-            tag = str(label.tags[claim.start])
-            return Question(label.question.sentence, start, stop), tag[2:] or OUTSIDE
-    return None
+def _guess(proposal: Proposal, known: Tags) -> Tags:
+    """For every word. It stops short of words answered since, so that accepting it overrules nothing."""
+    asked, first = proposal.question, proposal.guess_start
+    start, stop = asked.start, asked.stop
+    while start > first and not known[start - 1]:
+        start -= 1
+    while stop < first + len(proposal.guess) and not known[stop]:
+        stop += 1
+    head, *rest = proposal.guess[start - first : stop - first]
+    return whole_tags(Answer(asked, start, (f"B{head[1:]}" if head != OUTSIDE else head, *rest)), len(known))
 
 
 def action_view(project: Project, action: Action) -> View:
     label = action.labels[0]
     sentence = project.store.entry(label.question.sentence).sentence
     whole = action.held_out or action.kind == Kind.IMPORT
-    about = None if whole else subject(label)
+    about = action.subject
     said = [
         {
             "text": sentence.phrase(label.start + claim.start, label.start + claim.stop),

@@ -5,25 +5,40 @@ however its parent ends.
 """
 
 import json
+import math
 import os
 import sys
 import threading
 import time
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
 from filelock import FileLock
 
 from xlal.errors import XlalError
-from xlal.project.cached import Plan, Scores
+from xlal.project.cached import Cached, Plan, Scores
 from xlal.project.folder import Project
 from xlal.storage import remove_drafts
 
 CHANGES_PER_REFIT = 10
-# Fewer changes are learnt too, but only as often as keeps refits to this share of the time.
-IDLE_SHARE = 0.2
+# Otherwise each chore is done only as often as keeps it to this share of the time.
+IDLE_SHARE = 0.15
 POLL_SECONDS = 0.05
 RETRY_SECONDS = 5
+
+
+@dataclass
+class Chore:
+    """A file to keep up to date, and how things stood when it was last written."""
+
+    kind: type[Cached]
+    make: Callable[[], Cached]
+    urgent: float = math.inf  # So many changes cut its rest short.
+    through: int = 0
+    words: int = 0
+    rested: float = 0.0
 
 
 def work(project: Project) -> NoReturn:
@@ -32,31 +47,35 @@ def work(project: Project) -> NoReturn:
     from xlal.project.examples import Seeker
     from xlal.project.pupil import MOST_WORDS, Pupil
 
-    remove_drafts(project.cache)
-    pupil, history = Pupil.from_cache(project), project.history
+    pupil, history = Pupil.from_cache(project, quick=True), project.history
     seeker, total = Seeker(pupil), min(pupil.words + sum(pupil.unread.values()), MOST_WORDS)
-    through, words, rested = -CHANGES_PER_REFIT, 0, 0.0
+    chores = [
+        Chore(Plan, lambda: planning.plan(pupil, seeker), CHANGES_PER_REFIT),
+        Chore(Scores, lambda: scoring.scores(pupil)),
+    ]
+    for chore in chores:
+        remove_drafts(project.cache, chore.kind.FILE)
     while True:
-        project.sync()
         reading = pupil.words < total
-        grown = pupil.words > (2 * words if reading else words)
-        lost = not all((project.cache / kind.FILE).exists() for kind in (Plan, Scores))
-        changes = history.through - through
-        if changes >= CHANGES_PER_REFIT or lost or ((changes or grown) and time.monotonic() > rested):
-            began = time.monotonic()
-            report("Learning")
-            planning.plan(pupil, seeker).write(project)
-            scoring.scores(pupil).write(project)
-            through, words = history.through, pupil.words
-            rested = began + (time.monotonic() - began) / IDLE_SHARE
-            report(None)
-        elif not reading:
-            time.sleep(POLL_SECONDS)
+        for chore in chores:
+            project.sync()
+            changes = history.through - chore.through
+            stale = changes or pupil.words > (2 * chore.words if reading else chore.words)
+            lost = not (chore.words and (project.cache / chore.kind.FILE).exists())
+            if lost or changes >= chore.urgent or (stale and time.monotonic() > chore.rested):
+                began = time.monotonic()
+                report("Learning")
+                chore.make().write(project)
+                chore.through, chore.words = history.through, pupil.words
+                chore.rested = began + (time.monotonic() - began) / IDLE_SHARE
+                report(None)
         if reading:
             report(f"Reading the text: {pupil.words / total:.0%}")
             pupil.read_on()
             if pupil.words >= total:
                 report(None)
+        else:
+            time.sleep(POLL_SECONDS)
 
 
 def report(doing: str | None, error: str | None = None) -> None:
@@ -64,8 +83,12 @@ def report(doing: str | None, error: str | None = None) -> None:
 
 
 def main(folder: Path) -> NoReturn:
+    # On Windows, libraries that look at standard input as they load would hang while it is being read.
+    parent = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
     def end_with_parent() -> None:
-        os.read(sys.stdin.fileno(), 1)
+        os.read(parent, 1)
         os._exit(0)
 
     threading.Thread(target=end_with_parent, daemon=True).start()

@@ -17,6 +17,7 @@ export class Draft {
     this.question = question;
     const untouched = question.whole && !question.tags.some(Boolean);
     this.tags = [...(untouched ? question.known : question.tags)];
+    this.past = [];
     this.goHome();
   }
 
@@ -52,7 +53,13 @@ export class Draft {
     this.select(word, word + 1);
   }
 
+  /** Take back the last change to the tags. */
+  back() {
+    this.tags = this.past.pop() ?? this.tags;
+  }
+
   clear(start = this.start, stop = this.stop) {
+    this.past.push([...this.tags]);
     for (let word = start; word < stop; word++) {
       const span = spanAt(this.tags, word);
       if (span) this.tags.fill(null, ...span);
@@ -87,7 +94,10 @@ export class Draft {
   /** True if that answers the question. */
   accept() {
     const action = this.accepting;
-    if (action === "finish") this.tags = this.tags.map((tag) => tag ?? "O");
+    if (action === "finish") {
+      this.past.push(this.tags);
+      this.tags = this.tags.map((tag) => tag ?? "O");
+    }
     if (action === "return") this.goHome();
     return action === "guess" ? this.label(this.guess) : action === "finish" || action === "keep";
   }

@@ -107,7 +107,7 @@ async function resume(kept, note) {
   if (!question || question.replaces !== kept.question.replaces) return ask(state.question);
   ask({ ...question, guess: question.guess ?? kept.question.guess });
   const labels = new Set([null, "", "?", ...state.types.map((type) => type.name)]);
-  if (kept.tags.every((tag) => labels.has(tag && tag.slice(2)))) Object.assign(draft, kept, { question: draft.question });
+  if ([kept.tags, ...kept.past].flat().every((tag) => labels.has(tag && tag.slice(2)))) Object.assign(draft, kept, { question: draft.question });
   Object.assign(noteBox, { value: note, hidden: !note });
   redraw();
 }
@@ -129,12 +129,16 @@ const setMode = (heldOut) => alone(async () => {
   ask(state.question);
 });
 
+/** The Enter that chose something in a panel must not, pressed twice, also accept the question behind it. */
+const guardEnter = () => { lastSent = { command: "accept", at: performance.now() }; };
+
 const page = {
   get state() { return state; },
   attempt,
   open: (where) => alone(async () => {
     const question = await get("question", place(where));
     panels.close();
+    guardEnter();
     ask(question);
   }),
   toggle: (entry) => alone(async () => {
@@ -144,6 +148,7 @@ const page = {
   }),
   spread: (number, places) => alone(async () => {
     panels.close();
+    guardEnter();
     await save("spread", { number, places, seconds: takeSeconds() });
     ask(state.question);
   }),
@@ -174,25 +179,31 @@ const onDraft = {
 };
 
 const anywhere = {
-  undo: () => state.last && alone(async () => {
-    const { number, kind, question } = state.last;
-    await save("undo", { number });
-    ask(kind === "spread" ? state.question : await get("question", question));
-  }),
+  undo() {
+    if (draft?.past.length) {
+      draft.back();
+      return Promise.resolve(redraw());
+    }
+    return state.last && alone(async () => {
+      const { number, kind, question } = state.last;
+      await save("undo", { number });
+      ask(kind === "spread" ? state.question : await get("question", question));
+    });
+  },
   spread: () => void (state.last?.spreadable && alone(() => panels.occurrences(page, state.last.number))),
   search: () => panels.search(page),
   history: () => void alone(() => panels.history(page)),
   guidelines: () => panels.guidelines(page),
   progress: () => void alone(panels.progress),
-  next: () => void (draft && !draft.question.whole && setMode(held)),
+  next: () => void (draft && !draft.past.length && setMode(held)),
   questions: () => void setMode(false),
   heldOut: () => void setMode(true),
   switchMode: () => void setMode(!held),
 };
 
-/** A command that sends a change gives a promise. */
+/** A command that must not be repeated by a slip gives a promise. */
 function run(name, argument, at) {
-  const command = `${name} ${argument}`;
+  const command = argument ? `${name} ${argument}` : name;
   if (busy || !state || (command === lastSent.command && at - lastSent.at < DOUBLE_PRESS_MS)) return;
   const result = anywhere[name] ? anywhere[name]() : draft && onDraft[name](argument);
   if (result instanceof Promise) lastSent = { command, at };

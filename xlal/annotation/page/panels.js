@@ -44,6 +44,7 @@ export function summary(entry) {
   return [...said, said.length ? "; " : "", ...(entry.held_out ? [] : [isolated(entry.excerpt.text), " → "]), "unsure"];
 }
 
+const TYPING_MS = 120;
 let lastSearch = "";
 
 export function search(page) {
@@ -52,6 +53,8 @@ export function search(page) {
   let searching;
   async function update() {
     const text = (lastSearch = input.value);
+    await pause(TYPING_MS);
+    if (text !== input.value) return;
     const found = await get("search", { text });
     if (text !== input.value) return;
     const rows = found.results.map((each) =>

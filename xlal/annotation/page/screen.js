@@ -40,6 +40,7 @@ export function showWaiting(state, held) {
 export function showDraft(draft) {
   const { question } = draft;
   document.querySelector("main").className = "";
+  byId("undo").hidden &&= !draft.past.length;
   const asked = isolated(phrase(question, question.start, question.stop));
   const prompt = question.whole ? ["Label every name in this sentence, then finish it."] : ["Is ", asked, " a name, or part of one?"];
   if (question.held_out) prompt.push(" The model never sees it, and makes no suggestions.");
