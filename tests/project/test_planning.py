@@ -155,6 +155,7 @@ def test_similar_words_against_brute_force(seed):
 
 def test_text_read_in_parts_has_the_same_vectors_as_text_read_at_once(session, monkeypatch):
     monkeypatch.setattr(encodings, "SAMPLE", 500)
+    monkeypatch.setattr("xlal.project.pupil.MOST_WORDS", 700)
     shutil.rmtree(session.project.cache)
     pupil = Pupil(session.project)
     assert 500 <= pupil.words < 600

@@ -18,6 +18,7 @@ from xlal.project.folder import SOURCE, Project
 from xlal.project.history import Action, Kind, respelt
 from xlal.project.store import Role
 from xlal.query.beliefs import Question
+from xlal.text.layout import Floats
 from xlal.text.sentence import Sentence
 from xlal.text.tags import TagSet
 
@@ -44,7 +45,7 @@ class Pupil:
         self.words = 0
         self._labels = self.source.network.labels
         self._sentences: list[Sentence] = []
-        self._parts: list[Projected] = []
+        self._arrays: list[Floats] = []  # Logits and vectors, with room to grow.
         self._task: Task | None = None
         self._left_out: set[int] = set()
         if quick:
@@ -123,14 +124,9 @@ class Pupil:
     def task(self) -> Task:
         if self._task is None or self._task.tagset != self.project.tagset:
             self._task = None
-            if len(self._parts) > 1:
-                logits = np.concatenate([part.logits for part in self._parts])
-                vectors = np.concatenate([part.vectors for part in self._parts])
-                self._parts = [Projected(self.encodings.projection, logits, vectors)]
             rename_labels(self.source, self._labels, self.project)
-            self._task = Task(
-                self.source, list(self._sentences), self.history.names, projected=self._parts[0]
-            )
+            projected = Projected(self.encodings.projection, *(array[: self.words] for array in self._arrays))
+            self._task = Task(self.source, list(self._sentences), self.history.names, projected=projected)
         return self._task
 
     def features(self, ids: Sequence[int]) -> Features:
@@ -144,12 +140,24 @@ class Pupil:
 
     def _read(self, ids: Sequence[int]) -> None:
         if ids:
-            self._parts.append(self.encodings.read(ids))
+            self._task = None
+            self._append(self.encodings.read(ids))
             self._sentences += self.encodings.layout(ids).sentences
             for id in ids:
                 self.words += self.unread.pop(id)
                 self.ids[id] = len(self.ids)
-            self._task = None
+
+    def _append(self, part: Projected) -> None:
+        """Into arrays made once. Parts kept between the encoder's passing ones would fragment the heap."""
+        new, stop = (part.logits, part.vectors), self.words + len(part.vectors)
+        if not self._arrays or stop > len(self._arrays[0]):
+            room = min(self.words + sum(self.unread.values()), stop + MOST_WORDS)
+            larger = [np.empty((room, array.shape[1]), array.dtype) for array in new]
+            for array, old in zip(larger, self._arrays, strict=False):
+                array[: self.words] = old[: self.words]
+            self._arrays = larger
+        for array, rows in zip(self._arrays, new, strict=True):
+            array[self.words : stop] = rows
 
 
 def rename_labels(model: Tagger, original: Sequence[str], project: Project, since: int = 0) -> None:
