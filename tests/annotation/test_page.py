@@ -152,6 +152,18 @@ def test_a_second_tab_catches_up_and_counts_nothing_twice(planned, serve, visit,
     assert said(session) == {0: "B-PER I-PER", 1: "_ _ _ B-ORG"}
 
 
+def test_an_idle_page_follows_the_types_and_many_fit_a_phone(planned, serve, visit, press):
+    page = visit(serve(session := planned()), **PHONE)
+    press(page, "1", "ArrowLeft")
+    with (session.project.folder / "types.toml").open("a") as file:
+        file.writelines(f"[WORK_OF_ART_{number}]\n" for number in range(11))
+    expect(page.locator("#types button")).to_have_count(15, timeout=10_000)
+    expect(page.locator("[data-word].chosen")).to_have_count(2)
+    answers, footer = (page.locator(part).bounding_box() for part in ("#answers", "footer"))
+    assert answers["y"] + answers["height"] <= footer["y"]
+    assert page.locator("#types bdi").evaluate_all("all => all.every(e => e.scrollWidth <= e.clientWidth)")
+
+
 def test_users_text_stays_text(planned, serve, visit, press):
     session = planned(questions=[(5, 1, 1, "O")], types=["A<b>", "PER"], format="tokens")
     (session.project.folder / "guidelines.txt").write_text("<h1>Rules</h1><script>x</script>")

@@ -8,7 +8,7 @@ from prompt_toolkit.formatted_text import fragment_list_to_text
 from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output import DummyOutput
 
-from xlal.annotation import terminal
+from xlal.annotation import drawing, terminal
 from xlal.annotation.terminal import Terminal
 from xlal.project.store import StoreError
 
@@ -98,7 +98,19 @@ def test_a_terminals_own_key_codes(planned, said):
     session = planned()
     with create_pipe_input() as keyboard, create_app_session(keyboard, DummyOutput()):
         keyboard.send_text("\x1b[1;2C\x1b[C\rf\x1b[200~Kesho\x1b[201~\r4q")
+        keyboard.close()
         # Playwright keeps an event loop running in this thread.
         with ThreadPoolExecutor() as threads:
             threads.submit(copy_context().run, terminal.run, session, idle).result()
     assert said(session) == {0: "_ B-PER I-PER", 6: "B-DATE"}
+
+
+def test_lines_break_between_words(planned):
+    screen = Terminal(planned(questions=[(5, 16, 16, "O")]), idle).screen()[1]
+    lines = fragment_list_to_text(drawing.wrapped(screen, 20)).splitlines()
+    assert max(map(len, lines)) < 20
+    assert " ".join(lines).split() == fragment_list_to_text(screen).split()
+
+
+def test_piped_input_is_refused(run, folder):
+    assert "needs a keyboard" in run("annotate", folder, "--terminal", status=1)

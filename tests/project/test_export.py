@@ -25,7 +25,7 @@ def labelled(small, say):
 @pytest.mark.parametrize("name", ["out.conll", "out.jsonl", "out.csv", "out.parquet", "out"])
 def test_each_kind_of_label_has_its_own_column(run, labelled, tmp_path, name):
     run("export", labelled, "--out", out := tmp_path / name, "--predicted")
-    columns = ("3", "4") if name.endswith("conll") else ("propagated", "predicted")
+    columns = ("propagated", "predicted")
     answered, propagated, predicted = (xlal.read(out, column=column).tags for column in (None, *columns))
     assert answered[0] == (None, None, "O", "B-LOC", None, None)
     assert not any(map(any, answered[1:]))
@@ -106,6 +106,8 @@ def test_an_export_overwrites_neither_the_project_nor_its_text(small):
     ):
         with pytest.raises(xlal.XlalError, match="own files"):
             xlal.export(folder, target)
+    with pytest.raises(xlal.XlalError, match="own files"):
+        xlal.tag(folder.parent / "text.txt", folder, folder / "project.sqlite", to="conll")
     assert len(xlal.export(folder, folder / "labels.conll")) == 5
 
 

@@ -213,3 +213,11 @@ def test_text_that_was_labelled_by_the_paragraph_is_not_held_out(make_project, p
 def test_the_project_may_be_named_last(run, tmp_path):
     (tmp_path / "a.txt").write_text("Amina alifika leo.\n")
     assert "Amina" in run("init", "--preview", "--text", tmp_path / "a.txt", "--types", "PER", tmp_path / "p")
+
+
+def test_every_file_that_cannot_be_read_is_named_at_once(tmp_path):
+    (tmp_path / "a.txt").write_bytes("Café ya Juma.".encode("cp1252"))
+    (tmp_path / "b.txt").write_text("Côte d’Ivoire ni nchi.", "utf-8")
+    (tmp_path / "meta.json").write_text('{"url": "x"}')
+    with pytest.raises(XlalError, match=r"(?s)a.txt is not UTF-8.*meta.json:1.*2 cannot be read.*every file"):
+        xlal.init(tmp_path / "p", text=tmp_path, types="PER", preview=True)

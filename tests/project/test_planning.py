@@ -70,6 +70,7 @@ def test_every_word_is_asked_once_and_then_the_session_is_finished(small, replan
         number = say(small, *asked[-1], "O")
     assert len(asked) == len(set(asked)) == 31
     assert small.state()["finished"]
+    assert xlal.status(small.project.folder)["advice"]["verdict"] == "enough"
     replan(small)
     small.undo(None, number)
     assert not small.state()["finished"]

@@ -1,10 +1,12 @@
 """A session in the terminal: what is on the screen. Marks say all that styles do."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.formatted_text import StyleAndTextTuples, fragment_list_to_text
+from prompt_toolkit.utils import get_cwidth
 
 from xlal.annotation.draft import Draft
 from xlal.project.views import View
@@ -12,6 +14,7 @@ from xlal.text.tags import OUTSIDE, UNTYPED, spans_in
 
 Fragments = StyleAndTextTuples
 
+NEARBY_WORDS = 40
 IN_VIEW = ("[SetCursorPosition]", "")
 
 
@@ -66,13 +69,16 @@ def question(draft: Draft, context: View | None, note: str) -> Fragments:
     for span in (*spans_in(known), *spans_in(draft.tags)):
         openings.add(span.start)
         endings[span.stop - 1] = f"/{span.type}}}"
-    for place, (word, gap) in enumerate(zip(words, gaps, strict=True)):
+    first, last = max(draft.start - NEARBY_WORDS, 0), draft.stop + NEARBY_WORDS
+    text.append(("", "… " * (first > 0)))
+    for place, (word, gap) in list(enumerate(zip(words, gaps, strict=True)))[first:last]:
         style = "reverse" if draft.start <= place < draft.stop else ""
         pointed = not draft.whole and draft.asked[0] <= place < draft.asked[1]
         text += [IN_VIEW, (style, "[")] * (place == draft.start) + [(style, "{")] * (place in openings)
         text.append((f"{style} bold", f"»{word}«") if pointed else (style, word))
         text += [(style, endings.get(place, "")), (style, "]" * (place == draft.stop - 1))]
         text.append((style if place < draft.stop - 1 else "", " " * bool(gap)))
+    text.append(("", "…" * (last < len(words))))
     text += [("italic", f"\n{line}") for line in ([*context["after"], asked["place"]] if context else ())]
     return text + ([("", f"\n\nNote: {note}")] if note else [])
 
@@ -120,7 +126,26 @@ def panel(shown: Panel) -> Fragments:
         tick = "" if row.ticked is None else "[x] " if row.ticked else "[ ] "
         text += [IN_VIEW, ("bold", "> ")] if place == shown.at else [("", "  ")]
         text += [("", tick), *row.text, ("", "\n")]
-    return text
+    return text + [("", "Nothing was found.")] * bool(shown.changed and shown.typed and not shown.rows)
+
+
+def wrapped(text: Fragments, width: int) -> Fragments:
+    """With lines broken between words. prompt_toolkit would break them anywhere."""
+    chunks: list[Fragments] = [[]]
+    for style, content, *_ in text:
+        for piece in re.split(r"(?<=[ \n])", content):
+            chunks[-1].append((style, piece))
+            chunks += [[]] * piece.endswith((" ", "\n"))
+    lines: Fragments = []
+    column = 0
+    for chunk in chunks:
+        content = fragment_list_to_text(chunk)
+        if column and column + get_cwidth(content) >= width:
+            lines.append(("", "\n"))
+            column = 0
+        lines += chunk
+        column = 0 if content.endswith("\n") else column + get_cwidth(content)
+    return lines
 
 
 def result(found: View) -> Fragments:

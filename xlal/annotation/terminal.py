@@ -66,8 +66,8 @@ class Terminal:
             return
         answered = self.state["last"] and self.state["last"]["number"] > revision
         self._maybe_repeat = bool(answered) and gap < FIRST_REPEAT_SECONDS
-        if self.state["revision"] != revision or (panel and not self.panel):
-            self._last_sent = key, now
+        guarded = self.state["revision"] != revision or (panel and not self.panel)
+        self._last_sent = key if guarded else "", now
 
     def screen(self) -> tuple[Fragments, Fragments, Fragments]:
         """The top, the part that scrolls, and the bottom."""
@@ -272,8 +272,8 @@ def run(session: Session, model_status: Callable[[], View]) -> None:
         else:
             terminal.press(key, event.data)
 
-    def draw(_: object) -> None:
-        parts[:] = terminal.screen()
+    def draw(app: Application[None]) -> None:
+        parts[:] = (drawing.wrapped(part, app.output.get_size().columns) for part in terminal.screen())
 
     windows = [
         Window(

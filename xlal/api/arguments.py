@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from xlal import formats
 from xlal.errors import XlalError
 from xlal.formats.published import Data, Published, corpus_of
+from xlal.project.folder import check_not_a_projects
 from xlal.text.sentence import Corpus
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ def shared(reading: dict[str, Any]) -> dict[str, Any]:
 
 
 def check_output(input: Input, output: str | Path, to: str | None) -> None:
+    check_not_a_projects(Path(output))
     formats.check_writable(output, to)
     if (
         not isinstance(input, Corpus)

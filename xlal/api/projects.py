@@ -1,5 +1,6 @@
 """Calls on a linguist's project."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from xlal.api.taggers import load
 from xlal.errors import XlalError
 from xlal.progress import log
 from xlal.project import types as entity_types
-from xlal.project.folder import TYPES, Project, is_project, user_name
+from xlal.project.folder import TYPES, Project, check_not_a_projects, is_project, user_name
 from xlal.storage import check_unused
 from xlal.text.segment import Conventions
 from xlal.text.sentence import Corpus
@@ -80,6 +81,10 @@ def annotate(
     from xlal.project.background import Background
     from xlal.project.session import Session
 
+    if terminal and not sys.stdin.isatty():
+        raise XlalError(
+            "--terminal needs a keyboard. Over SSH, use ssh -t. From a program, use the HTTP API."
+        )
     with Project.open(project) as opened, Background(opened.folder) as background:
         session = Session(opened, name or user_name())
         if terminal:
@@ -131,8 +136,9 @@ def export(
 
     target = Path(out)
     with Project.open(project) as opened:
-        if opened.owns(target):
-            raise XlalError(f"{out} is one of the project's own files. Give the export another name.")
+        check_not_a_projects(target)
+        if opened.came_from(target):
+            raise XlalError(f"{out} is one of the project's own files of text. Give the export another name.")
         if names and (to or target.suffix[1:]).lower() not in ("csv", "tsv", "txt"):
             raise XlalError("A name list is a table. End its name in .csv, .tsv or .txt.")
         format = formats.check_writable(target, to)

@@ -86,14 +86,17 @@ def evaluate(
 
         model = gold if model is None and predictions is None else model
         with Project.open(gold) as project:
-            test = TestSet.of(project).required()
+            test = TestSet.required(project)
             gold, scored = test.corpus, types or test.types
             if unscored := set(project.history.names) - set(test.types):
                 log.warning(
                     "Not scored, as some held-out answers are older: %s.", ", ".join(sorted(unscored))
                 )
     if (model is None) == (predictions is None):
-        raise XlalError("Give one thing to score: --model or --predictions.")
+        hint = f", and {gold} is not one." if model is None and not isinstance(gold, Corpus) else "."
+        raise XlalError(
+            f"Give one thing to score: --model or --predictions. Only a project needs neither{hint}"
+        )
     recipe = packaged(gold)
 
     def limited(corpus: Corpus) -> Corpus:

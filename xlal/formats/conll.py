@@ -13,6 +13,10 @@ from xlal.text.sentence import Corpus
 
 def read(text: str, reading: Reading) -> None:
     lines = text.split("\n")
+    if reading.column and lines[0].startswith(COLUMNS_COMMENT):
+        names = lines[0].removeprefix(COLUMNS_COMMENT).upper().split()
+        if reading.column.upper() in names:
+            reading.column = str(names.index(reading.column.upper()) + 1)
     rows = [
         Row(number, split_cells(line))
         for number, line in enumerate(lines, 1)

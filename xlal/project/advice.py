@@ -8,7 +8,9 @@ SMALL_GAIN = 2.0
 STEADY = 92.0
 
 
-def advice(scores: Scores | None, words: int, missing: list[str]) -> dict[str, str]:
+def advice(
+    scores: Scores | None, words: int, missing: list[str], *, complete: bool = False
+) -> dict[str, str]:
     """A `verdict` (`go on` or `enough`), what it rests on, and why.
 
     `words` are those answered, not imported, and `missing` types have no names yet.
@@ -17,6 +19,8 @@ def advice(scores: Scores | None, words: int, missing: list[str]) -> dict[str, s
     def said(verdict: str, basis: str, reason: str) -> dict[str, str]:
         return {"verdict": verdict, "basis": basis, "reason": reason}
 
+    if complete:
+        return said("enough", "text", "Every word of the text is labelled.")
     if scores is None or scores.stability is None or min(words, scores.curve[-1].words) < FEWEST_WORDS:
         return said("go on", "too early", f"The first {FEWEST_WORDS} answered words teach the most.")
     if missing:

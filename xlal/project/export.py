@@ -28,7 +28,7 @@ BY_PEOPLE = (Kind.ANSWER, Kind.IMPORT)
 
 def chosen(project: Project, *, held_out: bool, labelled: bool) -> list[Entry]:
     """The pool, or the held-out test set, in the text's order."""
-    ids = TestSet.of(project).required().ids if held_out else list(project.store.ranked(Role.POOL))
+    ids = TestSet.required(project).ids if held_out else list(project.store.ranked(Role.POOL))
     if labelled and not (ids := list(filter(project.history.labels, ids))):
         raise XlalError(f"{project.folder} has no answers yet, so --labelled leaves nothing to export.")
     return project.store.entries(sorted(ids))

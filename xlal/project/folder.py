@@ -25,6 +25,17 @@ def is_project(folder: object) -> bool:
     return isinstance(folder, str | Path) and (Path(folder) / STORE).is_file()
 
 
+def check_not_a_projects(path: Path) -> None:
+    """Refuse to write over any project's own files. Others may be kept in its folder."""
+    path = path.resolve()
+    for part in (path, *path.parents):
+        name = part.name.lower()
+        if (name in (TYPES, GUIDELINES, SOURCE, MODEL, CACHE) or name.startswith(STORE)) and is_project(
+            part.parent
+        ):
+            raise XlalError(f"{path} is one of a project's own files. Give the output another name.")
+
+
 def user_name() -> str:
     try:
         return getpass.getuser()
@@ -72,22 +83,18 @@ class Project:
         """The held-out sentences, in the order in which they are offered."""
         return list(self.store.ranked(Role.HELD_OUT))
 
-    def owns(self, path: Path) -> bool:
-        """Whether writing there would harm the project, or a file that its text came from."""
-        inputs = (
-            Path(base, file) for base in (".", self.store.settings["made_in"]) for file in self.store.files()
-        )
-        if path.exists() and path.resolve() in map(Path.resolve, inputs):
-            return True
-        inside = path.resolve().is_relative_to(folder := self.folder.resolve())
-        top = "".join(path.resolve().relative_to(folder).parts[:1]).lower() if inside else None
-        return top is not None and (
-            top in ("", TYPES, GUIDELINES, SOURCE, MODEL, CACHE) or top.startswith(STORE)
-        )
+    def came_from(self, path: Path) -> bool:
+        """Whether some of the text was read from this file."""
+        bases = (".", self.store.settings["made_in"])
+        inputs = (Path(base, file).resolve() for base in bases for file in self.store.files())
+        return path.exists() and path.resolve() in inputs
 
     def guidelines(self) -> str:
         path = self.folder / GUIDELINES
-        return path.read_text("utf-8-sig", errors="replace") if path.is_file() else ""
+        try:
+            return path.read_text("utf-8-sig") if path.is_file() else ""
+        except UnicodeDecodeError as error:
+            raise XlalError(f"{path} is not UTF-8. Save it as UTF-8 text.") from error
 
     def sync(self) -> None:
         self.history.replay(self.store.log(self.history.through, self._last))

@@ -32,12 +32,17 @@ class TestSet:
                     types &= set(labels[-1][0].checked)
         return cls(ids, Corpus(sentences, rows, f"{project.name}'s held-out text"), tuple(sorted(types)))
 
-    def required(self) -> "TestSet":
-        if not self.ids:
+    @classmethod
+    def required(cls, project: Project) -> "TestSet":
+        if not project.held_out:
             raise XlalError(
-                f"None of {self.corpus.name} is labelled yet. Run xlal annotate, and choose Held-out."
+                f"{project.folder} has no held-out text. Score it on a labelled file, with --model."
             )
-        return self
+        if not (test := cls.of(project)).ids:
+            raise XlalError(
+                f"None of {test.corpus.name} is labelled yet. Run xlal annotate, and choose Held-out."
+            )
+        return test
 
 
 def next_sentence(project: Project) -> Question | None:

@@ -22,6 +22,7 @@ from xlal.text.tags import OUTSIDE, Tags, TagSet
 
 MOST_BYTES = 100_000_000
 EXAMPLES = 3
+MOST_FAULTS = 20
 
 Input = str | Path | Corpus
 
@@ -143,6 +144,7 @@ def _expanded(given: Sequence[Input], skipped: list[str]) -> Iterator[tuple[Inpu
 def _read(
     items: Sequence[tuple[Input, bool]], skipped: list[str], reading: dict[str, Any]
 ) -> Iterator[Corpus]:
+    faults = []
     for item, named in items:
         try:
             corpus = item if isinstance(item, Corpus) else formats.read(item, **reading)
@@ -151,6 +153,9 @@ def _read(
                 raise
             skipped.append(str(item))
             continue
+        except XlalError as fault:
+            faults.append(fault)
+            continue
         # A file's name may hold bytes that are not text.
         name = corpus.name.encode(errors="replace").decode()
         sentences = [
@@ -158,6 +163,14 @@ def _read(
             for line, each in enumerate(corpus.sentences, 1)
         ]
         yield Corpus(sentences, corpus.tags, name)
+    if faults and len(items) == 1:
+        raise faults[0]
+    if faults:
+        raise XlalError(
+            "".join(f"{fault}\n" for fault in faults[:MOST_FAULTS])
+            + f"Of {len(items):,} files, {len(faults):,} cannot be read. Mend or move them. "
+            "--encoding and --format hold for every file, so use those only if all the files are alike."
+        )
 
 
 def _placed(sentence: Sentence, file: str, line: int) -> Origin:
@@ -202,6 +215,8 @@ def describe(intake: Intake) -> Iterator[str]:
             f"Held out for scoring, by {counts['held_out_by']}: "
             f"{counts['held_out_words']:,} words in {counts['held_out_sentences']:,} sentences."
         )
+    else:
+        yield "Nothing is held out, so the project cannot score itself."
     if intake.labelled:
         files = Counter(each.file for each in intake.labelled)
         yield f"Labelled already: {files.total():,} sentences, from {_some(list(files))}."

@@ -68,7 +68,8 @@ class Queue:
         guess = tuple(tag[:2] + history.name_now(tag[2:], since) for tag in proposal.guess)
         if not set(guess) <= set(self.project.tagset.tags):
             return None
-        return proposal.model_copy(update={"guess": guess})
+        seeking = proposal.seeking and history.name_now(proposal.seeking, since)
+        return proposal.model_copy(update={"guess": guess, "seeking": seeking})
 
     def _look(self, question: Question, start: int, length: int) -> Look:
         sentence = self.project.store.entry(question.sentence).sentence

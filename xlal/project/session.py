@@ -25,15 +25,17 @@ class Session:
         self.project, self.who = project, who
         self.history = project.history
         self.queue = Queue(project)
+        self._guidelines = ""
 
     def state(self, *, held: bool = False) -> View:
         """The types, the counts and the next question, which is a held-out sentence if `held`."""
         self.project.sync()
+        problem = None
         try:
             self.project.adopt_types()
-            problem = None
+            self._guidelines = self.project.guidelines()
         except (XlalError, OSError) as error:
-            problem = f"{error} Until that is mended, the types stay as they were."
+            problem = f"{error} Until then, its changes are left aside."
         self.queue.refresh()
         question = held_out.next_sentence(self.project) if held else self.queue.next()
         recent = self.history.live(Kind.ANSWER, Kind.SPREAD, held_out=None)
@@ -44,7 +46,7 @@ class Session:
             "language": self.project.conventions.language,
             "who": self.who,
             "types": [each.record() for each in self.history.types],
-            "guidelines": self.project.guidelines(),
+            "guidelines": self._guidelines,
             "problem": problem,
             "revision": self.history.through,
             "answers": len(

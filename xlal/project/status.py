@@ -23,11 +23,12 @@ def status(project: Project) -> dict[str, Any]:
     answers = {action.labels[0].question: action for action in given}
     verdicts = Counter(action.verdict for action in answers.values())
     words, names = _labelled(history, history.through)
+    text, missing = project.store.settings["text"], [name for name in history.names if not names[name]]
     minutes, held_out_minutes = (history.minutes(held_out=held_out) for held_out in (False, True))
     return {
         "name": project.name,
         "language": project.conventions.language,
-        "text": project.store.settings["text"],
+        "text": text,
         "types": list(history.names),
         "answers": len(answers),
         "verdicts": {verdict: verdicts[verdict] for verdict in VERDICTS},
@@ -42,7 +43,7 @@ def status(project: Project) -> dict[str, Any]:
         "annotators": dict(Counter(action.who for action in answers.values())),
         "scores": scores
         and scores.model_dump(exclude={"through"}) | {"behind": history.through - scores.through},
-        "advice": advice(scores, words[Kind.ANSWER], [name for name in history.names if not names[name]]),
+        "advice": advice(scores, words[Kind.ANSWER], missing, complete=words.total() == text["words"]),
         "model": trained
         and trained.model_dump(include={"f1", "sentences"})
         | {"folder": str(project.folder / MODEL), "behind": changes_since(project, trained.through)},

@@ -28,6 +28,6 @@ export function chart(curve) {
     ...[low, (low + high) / 2, high].map((f1) => text(LEFT - 8, y(f1) + 4, "end", f1)),
     ...[0, last.words].map((words) => text(x(words), HEIGHT - BOTTOM + 18, "middle", words.toLocaleString("en"))),
     text(x(last.words / 2), HEIGHT - BOTTOM + 18, "middle", "labelled words"),
-    text(x(last.words), level + 15, "end", "zero-shot"),
+    text(x(last.words), level + (level > HEIGHT - BOTTOM - 15 ? -5 : 15), "end", "zero-shot"),
   );
 }

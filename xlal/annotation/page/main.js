@@ -11,6 +11,7 @@ import { get, pause, send, stored, unsent } from "./server.js";
 
 // Nobody reads a new question this fast, so the same command again is a slip of the finger.
 const DOUBLE_PRESS_MS = 250;
+const CATCH_UP_MS = 4000;
 const MOVES = new Set(["growLeft", "growRight", "shrinkLeft", "shrinkRight", "previousWord", "nextWord"]);
 
 const noteBox = byId("note");
@@ -119,7 +120,7 @@ async function refresh() {
   if (mine !== turn) return;
   const changed = next.revision !== state.revision;
   state = next;
-  if (changed) await resume(draft, noteBox.value);
+  if (changed || (!draft && state.question)) await resume(draft, noteBox.value);
   else redraw();
 }
 
@@ -206,8 +207,8 @@ function run(name, argument, at) {
   const command = argument ? `${name} ${argument}` : name;
   if (busy || !state || (command === lastSent.command && at - lastSent.at < DOUBLE_PRESS_MS)) return;
   const result = anywhere[name] ? anywhere[name]() : draft && onDraft[name](argument);
-  if (result instanceof Promise) lastSent = { command, at };
-  else if (draft && !anywhere[name]) {
+  lastSent = { command: result instanceof Promise ? command : null, at };
+  if (!lastSent.command && draft && !anywhere[name]) {
     redraw();
     reveal(name === "growLeft" || name === "previousWord" ? draft.start : draft.stop - 1, "nearest");
   }
@@ -232,7 +233,10 @@ addEventListener("click", (event) => {
   run(button.dataset.do, button.dataset.with, event.timeStamp);
 });
 noteBox.addEventListener("input", redraw);
-addEventListener("focus", () => attempt(refresh));
+// Another tab may have answered, or someone may have edited the types.
+const catchUp = () => !document.hidden && refresh().catch((error) => busy || alarm(error.message));
+addEventListener("focus", catchUp);
+setInterval(catchUp, CATCH_UP_MS);
 followPointer(() => (busy ? null : draft), () => draft && redraw());
 
 async function start() {
