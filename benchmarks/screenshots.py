@@ -77,9 +77,7 @@ def main() -> None:
             "progress": progress(browser, Path(folder, "swa")),
         }
     for name, image in pictures.items():
-        image.save(
-            IMAGES / f"{name}.png", optimize=True
-        )
+        image.save(IMAGES / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":

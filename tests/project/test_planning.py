@@ -216,3 +216,12 @@ def test_a_session_learns_part_of_a_large_import_and_asks_about_none_of_it(
     assert 200 <= quick.spent.words < 240
     assert whole.spent.words == sum(map(len, pool.sentences))
     assert quick.open.sum() == whole.open.sum() == sum(map(len, held_out.sentences))
+
+
+def test_a_word_rests_after_it_is_asked_about(session, answer_from_gold, replan):
+    def words(questions):
+        return {session.project.store.entry(each.sentence).sentence.words[each.start] for each in questions}
+
+    answer_from_gold(session, 20)
+    asked = words(action.labels[0].question for action in session.history.live())
+    assert asked.isdisjoint(words(each.question for each in replan(session).proposals if not each.seeking))

@@ -1,7 +1,7 @@
 """From a refit to the questions that come next."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -10,11 +10,11 @@ import numpy as np
 from xlal.learning.loop import Loop
 from xlal.project.cached import Plan, Proposal
 from xlal.project.examples import Seeker, by_turns
-from xlal.project.history import Kind
+from xlal.project.history import Action, Kind
 from xlal.project.pupil import Pupil
 from xlal.project.queue import MOST_UNLEARNT
 from xlal.query.beliefs import Question
-from xlal.text.layout import Ints
+from xlal.text.layout import Flags, Ints, Layout
 from xlal.text.tags import completed
 
 # Longer than is ever used, as answers given during a refit cover some, and variety passes over others.
@@ -22,6 +22,7 @@ LENGTH = 2 * MOST_UNLEARNT
 SOUGHT_EVERY = 3
 MOST_SOUGHT = 8
 MOST_SKIPS = 2
+REST = 60  # Answers.
 
 
 def plan(pupil: Pupil, seeker: Seeker) -> Plan:
@@ -29,12 +30,17 @@ def plan(pupil: Pupil, seeker: Seeker) -> Plan:
     for each in sought:
         seeker.prepare(each)
     loop = pupil.loop()
-    _close_skipped(pupil, loop)
+    pool, answers = loop.pool, list(pupil.history.live(Kind.ANSWER))
+    # Skipping a word leaves the model's doubt of it whole, so it would come back for ever.
+    skips = _word_types(pupil, pool, (each for each in answers if each.verdict in ("unsure", "bad text")))
+    loop.open[np.isin(pool.type_of, [word for word in skips if skips[word] >= MOST_SKIPS])] = False
+    # One answer hardly dents a frequent word's summed doubt, so it would lead every plan.
+    resting = np.isin(pool.type_of, list(_word_types(pupil, pool, answers[:REST])))
     streams = [
         [(found, each.name) for found in islice(seeker.questions(each, loop), MOST_SOUGHT)] for each in sought
     ]
     seeking = dict(islice(by_turns(*streams), MOST_SOUGHT))
-    questions = [question for question in islice(_all_open(loop), LENGTH) if question not in seeking]
+    questions = [question for question in islice(_in_order(loop, resting), LENGTH) if question not in seeking]
     for turn, question in enumerate(seeking):
         questions.insert(1 + turn * SOUGHT_EVERY, question)
     ids, path = list(pupil.ids), loop.chain.best_path()
@@ -49,24 +55,23 @@ def plan(pupil: Pupil, seeker: Seeker) -> Plan:
     return Plan(through=through, proposals=proposals, final=final)
 
 
-def _all_open(loop: Loop) -> Iterator[Question]:
+def _in_order(loop: Loop, resting: Flags) -> Iterator[Question]:
     """The strategy's questions and then, as it asks little of each word type, any word that is left."""
-    asked = set()
-    for question in loop.propose():
+    beliefs, asked = loop.beliefs(), set()
+    beliefs.open[resting] = False
+    for question in loop.strategy(beliefs, np.random.default_rng(len(loop.answers))):
         asked.add(question)
         yield question
     rest = (Question.word(loop.pool, word) for word in map(int, np.flatnonzero(loop.open)))
     yield from (question for question in rest if question not in asked)
 
 
-def _close_skipped(pupil: Pupil, loop: Loop) -> None:
-    """Skipping a word leaves the model's doubt of it whole, so it would come back for ever."""
-    pool, skips = loop.pool, Counter[int]()
-    for action in pupil.history.live(Kind.ANSWER):
-        if action.verdict in ("unsure", "bad text"):
-            question = action.labels[0].question
-            skips[int(pool.type_of[pool.bounds[pupil.ids[question.sentence]] + question.start])] += 1
-    loop.open[np.isin(pool.type_of, [word for word, count in skips.items() if count >= MOST_SKIPS])] = False
+def _word_types(pupil: Pupil, pool: Layout, answers: Iterable[Action]) -> Counter[int]:
+    """How often each was asked about in these answers."""
+    questions = (action.labels[0].question for action in answers)
+    return Counter(
+        int(pool.type_of[pool.bounds[pupil.ids[each.sentence]] + each.start]) for each in questions
+    )
 
 
 def _guess(loop: Loop, path: Ints, question: Question) -> tuple[int, tuple[str, ...]]:
