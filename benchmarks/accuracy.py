@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-BUDGETS = (0, 400, 1000, 2000)
+BUDGETS = {"words": (0, 400, 1000, 2000), "minutes": (15, 30, 60)}
 
 
-def at(run: dict[str, Any], words: int, figure: str) -> float:
+def at(run: dict[str, Any], unit: str, amount: int, figure: str) -> float:
     """Interpolated, as a round's last answer may overshoot its budget."""
     curve = run["curve"]
-    return float(np.interp(words, [point["words"] for point in curve], [point[figure] for point in curve]))
+    return float(np.interp(amount, [point[unit] for point in curve], [point[figure] for point in curve]))
 
 
 def main() -> None:
@@ -27,16 +27,19 @@ def main() -> None:
             runs[run["strategy"]][run["recipe"].split("/")[-1]].append(run)
     for strategy, languages in runs.items():
         print(f"\n| `{strategy}` | {' | '.join(languages)} | mean |\n|---|{'---:|' * (len(languages) + 1)}")
-        reached = min(run["curve"][-1]["words"] for seeds in languages.values() for run in seeds)
+        every = [run for seeds in languages.values() for run in seeds]
+        unit = "minutes" if every[0]["budget"].endswith("m") else "words"
+        reached = min(run["curve"][-1][unit] for run in every)
         for figure, digits in (("f1", 1), ("ece", 3)):
-            for words in (words for words in BUDGETS if words <= reached):
-                table = np.array([[at(run, words, figure) for run in seeds] for seeds in languages.values()])
+            for amount in (amount for amount in BUDGETS[unit] if amount <= reached):
+                table = np.array(
+                    [[at(run, unit, amount, figure) for run in seeds] for seeds in languages.values()]
+                )
                 cells = " | ".join(f"{value:.{digits}f}" for value in (*table.mean(axis=1), table.mean()))
                 spread = (
-                    f" ± {table.mean(axis=0).std(ddof=1):.{digits}f}" if words and table.shape[1] > 1 else ""
+                    f" ± {table.mean(axis=0).std(ddof=1):.{digits}f}" if amount and table.shape[1] > 1 else ""
                 )
-                print(f"| {figure.upper()}, {words:,} words | {cells}{spread} |")
-        every = [run for seeds in languages.values() for run in seeds]
+                print(f"| {figure.upper()}, {amount:,} {unit} | {cells}{spread} |")
         before, after = (
             np.mean([run["calibration"][when]["ece"] for run in every]) for when in ("before", "after")
         )

@@ -1,4 +1,5 @@
-from itertools import islice
+from dataclasses import replace
+from itertools import combinations, islice
 
 import numpy as np
 import pytest
@@ -56,8 +57,47 @@ def test_uncertain_sentences_weigh_doubt_against_length():
     assert [question.sentence for question in ask("uncertain-sentences", beliefs)] == [1, 0, 2]
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_stretches_against_brute_force(seed):
+    rng = np.random.default_rng(seed)
+    sentences = [" ".join(rng.choice(list("abcdefgh"), rng.integers(1, 22))) for _ in range(8)]
+    words = " ".join(sentences).split()
+    marginals = rng.dirichlet([3, 0.3, 0.3], len(words))
+    beliefs = replace(believing(sentences, marginals, closed=rng.choice(len(words), 5)), timed=True)
+    doubts, shares = (1 - marginals.max(axis=1)) * beliefs.open, dict.fromkeys(words, 1.0)
+
+    def worth(word):
+        alike = doubts[np.array(words) == words[word]]
+        return doubts[word] * np.sqrt((alike**2).sum()) / alike.max() * shares[words[word]]
+
+    def rate(question):
+        span = range(len(words))[question.words(beliefs.pool)]
+        cut_before, cut_after = marginals[span[0], 2], marginals[span.stop % len(words), 2]
+        charged, names = len(span) + 1.5 * (cut_before + cut_after), marginals[span, 1].sum() + cut_before
+        return sum(map(worth, span)) / (2.5 + 0.35 * charged + 2 * names)
+
+    left = [
+        question
+        for sentence, text in enumerate(sentences)
+        for start, stop in combinations(range(len(text.split()) + 1), 2)
+        if stop - start <= 16
+        and beliefs.open[(question := Question(sentence, start, stop)).words(beliefs.pool)].all()
+    ]
+    expected = []
+    while left:
+        expected.append(best := max(left, key=rate))
+        left = [question for question in left if question.sentence != best.sentence]
+        shares |= {word: 0.3 * shares[word] for word in words[best.words(beliefs.pool)]}
+    assert ask("types", beliefs) == expected
+    assert all(question.stop - question.start == 1 for question in ask("types-words", beliefs))
+
+
+@pytest.mark.parametrize("timed", [False, True])
 @pytest.mark.parametrize("name", STRATEGIES)
-def test_every_strategy_is_seeded_and_asks_only_what_is_open(name):
+def test_every_strategy_is_seeded_and_asks_only_what_is_open(name, timed):
+    def ask(name, beliefs, seed=0):
+        return list(STRATEGIES[name](replace(beliefs, timed=timed), np.random.default_rng(seed)))
+
     sentences = [f"w{n} w{n % 7} x" for n in range(30)]
     beliefs = believing(sentences, np.full((90, 3), 1 / 3), closed=range(40))
     questions = ask(name, beliefs)

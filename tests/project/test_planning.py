@@ -204,7 +204,7 @@ def test_a_guess_stops_short_of_what_has_been_answered_since(small, say):
     proposals = [Proposal(question=Question(1, 2, 3), guess_start=0, guess=guess)]
     Plan(through=1, proposals=proposals, final=True).write(small.project)
     say(small, 1, 0, "O")
-    assert small.state()["question"]["guess"] == [None, "B-ORG", "I-ORG", "I-ORG", None, None, None]
+    assert small.state()["question"]["guess"] == [None, "B-ORG", "I-ORG", "I-ORG", None, None]
 
 
 def test_a_session_learns_part_of_a_large_import_and_asks_about_none_of_it(

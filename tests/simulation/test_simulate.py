@@ -191,3 +191,9 @@ def test_someone_elses_results_are_not_overwritten(simulate, tmp_path):
     with pytest.raises(XlalError, match="would overwrite"):
         simulate(tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_questions_grow_only_when_time_is_the_budget(simulate, tmp_path):
+    for budget, grow in (("100w", False), ("3m", True)):
+        (run,) = simulate(tmp_path / budget, budget=budget)
+        assert any(each["stop"] - each["start"] > 1 for each in run["first_questions"]) == grow

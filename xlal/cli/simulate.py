@@ -40,8 +40,8 @@ def simulate(
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="types, types-entropy, types-margin, random-words, random-sentences or uncertain-sentences. "
-            "Repeat to compare.",
+            help="types, types-words, types-entropy, types-margin, random-words, random-sentences or "
+            "uncertain-sentences. Repeat to compare.",
             show_default="types",
         ),
     ] = None,

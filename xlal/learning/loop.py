@@ -11,7 +11,7 @@ from xlal.learning.task import Task
 from xlal.model import calibration
 from xlal.model.features import Features
 from xlal.model.tagger import Prediction
-from xlal.query import words
+from xlal.query import strategies
 from xlal.query.beliefs import Beliefs, Question, Strategy
 from xlal.query.costs import Cost
 from xlal.text.layout import Floats
@@ -21,19 +21,20 @@ class Loop:
     """Its whole state is `answers` and `guesses`: given those as they were before a refit, it resumes.
 
     `guesses` are uncalibrated `[words, tags]` marginals: the latest for an open word, and for any other, the
-    last before it was asked about.
+    last before it was asked about. If it is `timed`, the strategy is told that seconds count, not words.
     """
 
     def __init__(
         self,
         task: Task,
-        strategy: Strategy = words.types,
+        strategy: Strategy = strategies.types,
         learner: Learner = learners.head,
         *,
         answers: Sequence[Answer] = (),
         guesses: Floats | None = None,
+        timed: bool = False,
     ) -> None:
-        self.task, self.strategy, self.learner = task, strategy, learner
+        self.task, self.strategy, self.learner, self.timed = task, strategy, learner, timed
         self.pool = task.pool.layout
         self.answers: list[Answer] = []
         self.spent = Cost()
@@ -52,7 +53,7 @@ class Loop:
         return (question for question in questions if self.open[question.words(self.pool)].any())
 
     def beliefs(self) -> Beliefs:
-        return Beliefs(self.pool, self.marginals, self.task.pool.vectors, self.open.copy())
+        return Beliefs(self.pool, self.marginals, self.task.pool.vectors, self.open.copy(), self.timed)
 
     def guess(self, question: Question) -> tuple[str, ...]:
         """The likeliest tag of each word in a question, as the model had it before the answer."""

@@ -39,6 +39,7 @@ class Beliefs:
     marginals: Floats  # [words, tags]: calibrated, and given the answers in the word's sentence
     vectors: Floats  # [words, axes]
     open: Flags  # [words]: neither asked about nor answered
+    timed: bool = False  # whether answers are paid for in seconds, not in words
 
 
 Strategy = Callable[[Beliefs, np.random.Generator], Iterable[Question]]

@@ -51,8 +51,12 @@ class Budget:
     def __str__(self) -> str:
         return f"{self.amount:.10g}{self.unit}"
 
+    @property
+    def timed(self) -> bool:
+        return self.unit == "m"
+
     def used(self, cost: Cost) -> float:
-        return cost.words if self.unit == "w" else cost.minutes
+        return cost.minutes if self.timed else cost.words
 
     def next_refit(self, cost: Cost) -> float:
         """How much will have been used when the model is next refitted."""

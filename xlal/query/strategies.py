@@ -1,15 +1,27 @@
 """Strategies by name."""
 
+from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
+
 from xlal.errors import XlalError
-from xlal.query import doubt, sentences, words
-from xlal.query.beliefs import Strategy
+from xlal.query import sentences, words
+from xlal.query.beliefs import Beliefs, Question, Strategy
+from xlal.query.doubt import Doubt, entropy, least_confidence, margin
+from xlal.query.stretches import stretches
+
+
+def types(beliefs: Beliefs, rng: np.random.Generator, doubt: Doubt = least_confidence) -> Iterator[Question]:
+    """Single words where words are what is paid for, and the stretches round them where time is."""
+    return (stretches if beliefs.timed else words.types)(beliefs, rng, doubt)
+
 
 STRATEGIES: dict[str, Strategy] = {
-    "types": words.types,
-    "types-entropy": partial(words.types, doubt=doubt.entropy),
-    "types-margin": partial(words.types, doubt=doubt.margin),
+    "types": types,
+    "types-words": words.types,
+    "types-entropy": partial(types, doubt=entropy),
+    "types-margin": partial(types, doubt=margin),
     "random-words": words.random_words,
     "random-sentences": sentences.random_sentences,
     "uncertain-sentences": sentences.uncertain_sentences,

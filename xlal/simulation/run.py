@@ -64,7 +64,9 @@ class Run:
         self.curve = earlier.curve
         self.began = time.perf_counter() - (self.curve[-1]["seconds"] if self.curve else 0)
         strategy, learner = strategy_named(plan.strategy), learner_named(plan.learner)
-        self.loop = Loop(task, strategy, learner, answers=earlier.answers, guesses=earlier.guesses)
+        self.loop = Loop(
+            task, strategy, learner, answers=earlier.answers, guesses=earlier.guesses, timed=plan.budget.timed
+        )
         if not earlier.answers:
             journal.save(folder, self.loop, self.curve)
         self._score_round()

@@ -75,7 +75,8 @@ def _claim(plan: Plan, out: Path) -> Path:
     variant = plan.strategy if plan.learner == "head" else f"{plan.strategy}-{plan.learner}"
     folder = out / _slug(plan.recipe.name) / variant / f"seed-{plan.seed}"
     data = {"pool": plan.pool.digest(), "test set": plan.test.digest(), "types": sorted(plan.types)}
-    journal.claim(folder, data, plan.identity() | {"source": plan.source.network.fingerprint()})
+    settings = plan.identity() | {"source": plan.source.network.fingerprint()}
+    journal.claim(folder, data, settings | ({"questions priced in time": True} if plan.budget.timed else {}))
     return folder
 
 
