@@ -78,3 +78,11 @@ def test_work_without_a_model_never_imports_torch(tmp_path):
 
 def test_every_public_name_imports():
     assert all(callable(getattr(xlal, name)) for name in xlal.__all__)
+
+
+def test_the_demo_leaves_a_project_to_try(run, tiny_base, tmp_path, monkeypatch):
+    monkeypatch.setattr("xlal.model.source.BASE", str(tiny_base))
+    for _ in range(2):
+        assert run("demo", "--out", tmp_path).endswith(f"xlal annotate {tmp_path / 'project'}\n")
+    status = json.loads(run("status", tmp_path / "project", "--json"))
+    assert (status["imported_words"], status["text"]["words"] > 3000) == (0, True)

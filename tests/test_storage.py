@@ -1,9 +1,11 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
-from xlal import storage
+from xlal import XlalError, storage
 
 
 def test_an_interrupted_entry_is_never_trusted(cache):
@@ -29,3 +31,8 @@ def test_an_entry_wanted_twice_at_once_is_made_once():
     with ThreadPoolExecutor() as threads:
         folders = set(threads.map(lambda _: storage.cached("things", "shared", slowly), range(3)))
     assert len(made) == len(folders) == 1
+
+
+def test_weights_that_cannot_be_written_give_a_message(tmp_path):
+    with pytest.raises(XlalError, match="cannot be written"), storage.atomic(tmp_path / "model") as draft:
+        save_file({"weights": np.zeros(1)}, draft / "no such folder" / "weights.safetensors")

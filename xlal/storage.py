@@ -12,6 +12,7 @@ from typing import Any
 
 import platformdirs
 from filelock import FileLock
+from safetensors import SafetensorError
 
 from xlal.errors import XlalError
 
@@ -40,6 +41,8 @@ def atomic(path: Path) -> Iterator[Path]:
     try:
         yield draft
         draft.replace(path)
+    except SafetensorError as error:  # What safetensors makes of a full disk.
+        raise XlalError(f"{path} cannot be written: {error}.") from error
     finally:
         remove(draft)
 

@@ -1,5 +1,9 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import xlal
 from xlal import XlalError
@@ -101,3 +105,40 @@ def test_mistakes_name_the_file_and_the_cause(tmp_path, text, problem):
     (tmp_path / "t.toml").write_text(text, "utf-8")
     with pytest.raises(XlalError, match=f"t.toml.*{problem}"):
         types.read(tmp_path / "t.toml")
+
+
+quick = settings(max_examples=100, derandomize=True, deadline=None, database=None)
+texts = st.text(st.characters(codec="utf-8")).map(str.strip)
+PIECES = [
+    "[PER]",
+    "[[LOC]]",
+    "[a.b]",
+    '["É"]',
+    "key",
+    "examples",
+    "formerly",
+    "=",
+    '"1"',
+    "[]",
+    "{}",
+    "1",
+    "true",
+    "\n",
+]
+
+
+@quick
+@given(definition=texts, examples=st.lists(texts.filter(bool), max_size=3))
+def test_any_type_reads_back(tmp_path_factory, definition, examples):
+    written = [types.EntityType("ÌDÍLÉ", "c", definition, tuple(examples))]
+    (path := tmp_path_factory.getbasetemp() / "types.toml").write_text(types.as_toml(written), "utf-8")
+    assert types.read(path) == written
+
+
+@quick
+@given(lines=st.lists(st.lists(st.sampled_from(PIECES), max_size=3).map(" ".join), max_size=4))
+def test_any_file_gives_usable_types_or_a_message(tmp_path_factory, lines):
+    (path := tmp_path_factory.getbasetemp() / "types.toml").write_text("\n".join(["[ORG]", *lines]), "utf-8")
+    with suppress(XlalError):
+        keys = [each.key for each in types.read(path)]
+        assert len(keys) == len(set(keys) & set(types.FREE_KEYS)) > 0

@@ -59,7 +59,7 @@ def named(names: Sequence[str]) -> list[EntityType]:
 
 def as_toml(types: Sequence[EntityType]) -> str:
     def quoted(value: object) -> str:
-        return json.dumps(value, ensure_ascii=False)
+        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
     blocks = [
         f"[{each.name if re.fullmatch(r'[A-Za-z0-9_-]+', each.name) else quoted(each.name)}]\n"
