@@ -164,6 +164,17 @@ def test_an_idle_page_follows_the_types_and_many_fit_a_phone(planned, serve, vis
     assert page.locator("#types bdi").evaluate_all("all => all.every(e => e.scrollWidth <= e.clientWidth)")
 
 
+def test_an_answer_elsewhere_does_not_turn_a_note_into_commands(planned, serve, visit, press, said):
+    first = visit(link := serve(session := planned()))
+    press(first, "k")
+    press(visit(link), "1")
+    with first.expect_response("**/api/state*"):
+        first.evaluate("dispatchEvent(new Event('focus'))")
+    first.wait_for_timeout(200)
+    press(first, *"bun")
+    assert (first.input_value("#note"), list(said(session))) == ("bun", [0])
+
+
 def test_users_text_stays_text(planned, serve, visit, press):
     session = planned(questions=[(5, 1, 1, "O")], types=["A<b>", "PER"], format="tokens")
     (session.project.folder / "guidelines.txt").write_text("<h1>Rules</h1><script>x</script>")

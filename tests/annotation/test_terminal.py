@@ -9,8 +9,10 @@ from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output import DummyOutput
 
 from xlal.annotation import drawing, terminal
+from xlal.annotation.draft import Draft
 from xlal.annotation.terminal import Terminal
 from xlal.project.store import StoreError
+from xlal.query.beliefs import Question
 
 
 def idle():
@@ -110,6 +112,13 @@ def test_lines_break_between_words(planned):
     lines = fragment_list_to_text(drawing.wrapped(screen, 20)).splitlines()
     assert max(map(len, lines)) < 20
     assert " ".join(lines).split() == fragment_list_to_text(screen).split()
+
+
+def test_a_long_sentence_is_cut_short_only_round_a_word(planned):
+    session = planned(" ".join(["neno"] * 100), [(0, 0, 0, "O")])
+    drafts = (Draft(session.view(Question(0, 0, stop))) for stop in (1, 100))
+    screens = (fragment_list_to_text(drawing.question(draft, None, "")) for draft in drafts)
+    assert [screen.partition("\n")[2].count("neno") for screen in screens] == [41, 100]
 
 
 def test_piped_input_is_refused(run, folder):

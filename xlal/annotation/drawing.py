@@ -69,7 +69,9 @@ def question(draft: Draft, context: View | None, note: str) -> Fragments:
     for span in (*spans_in(known), *spans_in(draft.tags)):
         openings.add(span.start)
         endings[span.stop - 1] = f"/{span.type}}}"
-    first, last = max(draft.start - NEARBY_WORDS, 0), draft.stop + NEARBY_WORDS
+    # Finishing a sentence speaks of every word, so all are shown.
+    reach = len(words) if draft.whole else NEARBY_WORDS
+    first, last = max(draft.start - reach, 0), draft.stop + reach
     text.append(("", "… " * (first > 0)))
     for place, (word, gap) in list(enumerate(zip(words, gaps, strict=True)))[first:last]:
         style = "reverse" if draft.start <= place < draft.stop else ""

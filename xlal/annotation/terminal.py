@@ -128,7 +128,7 @@ class Terminal:
             "down": partial(draft.step, 1),
             "w": partial(self._widen, draft),
             "k": lambda: self._show(Panel("Note", typed=self.note, enter=self._keep_note)),
-            "escape": lambda: None if draft.past else self._advance(),
+            "escape": partial(self._leave, draft),
         }
 
     def _in_panel(self, panel: Panel, key: str, text: str) -> None:
@@ -195,6 +195,13 @@ class Terminal:
     def _widen(self, draft: Draft) -> None:
         self._reach = min(2 * self._reach or 2, 50)
         self.context = views.context_view(self.session.project, draft.question["sentence"], self._reach)
+
+    def _leave(self, draft: Draft) -> None:
+        """Close the context; or else a question with no work in it."""
+        if self.context:
+            self.context, self._reach = None, 0
+        elif not (draft.past or self.note):
+            self._advance()
 
     def _keep_note(self, panel: Panel) -> None:
         self.note, self.panel = panel.typed or "", None

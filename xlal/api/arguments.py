@@ -1,5 +1,6 @@
 """What the calls' arguments may be."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -49,3 +50,8 @@ def check_output(input: Input, output: str | Path, to: str | None) -> None:
 
 def listed(items: Any) -> list[Any]:
     return list(items) if isinstance(items, list | tuple) else [items]
+
+
+def names_in(names: str | Sequence[str]) -> list[str]:
+    """A list as it is, or the items of one typed with commas or spaces between them."""
+    return names.replace(",", " ").split() if isinstance(names, str) else list(names)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from xlal import formats
-from xlal.api.arguments import Input, listed
+from xlal.api.arguments import Input, listed, names_in
 from xlal.api.taggers import load
 from xlal.errors import XlalError
 from xlal.progress import log
@@ -29,7 +29,7 @@ def init(
     language: str | None = None,
     source: str | Path | None = None,
     held_out: float = 0.1,
-    abbreviations: Sequence[str] = (),
+    abbreviations: str | Sequence[str] = (),
     joiners: str | None = None,
     stops: str = "",
     preview: bool = False,
@@ -49,9 +49,9 @@ def init(
         raise XlalError("--held-out is a share of the text, from 0 to 0.5, such as 0.1.")
     if not listed(text) + listed(labels):
         raise XlalError("Give the text to learn from, as --text FILE or --text FOLDER.")
-    defined = entity_types.named(types.replace(",", " ").split() if isinstance(types, str) else types)
+    defined = entity_types.named(names_in(types))
     tagset = TagSet.of(each.name for each in defined)
-    conventions = Conventions.of(language, abbreviations, joiners, stops)
+    conventions = Conventions.of(language, names_in(abbreviations), joiners, stops)
     taken = intake.take_in(
         listed(text), listed(labels), tagset, held_out, reading | {"conventions": conventions}
     )

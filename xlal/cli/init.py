@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperCommand
 
 from xlal import api
-from xlal.cli.reading import Column, Encoding, Format, TagNames, reading, split_names
+from xlal.cli.reading import Column, Encoding, Format, TagNames, reading
 
 _CUTTING = "Cutting running text"
 
@@ -87,7 +87,7 @@ def init(
         language=language,
         source=source,
         held_out=held_out,
-        abbreviations=split_names(abbreviations) or (),
+        abbreviations=abbreviations or (),
         joiners=joiners,
         stops=stops,
         preview=preview,

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
+from xlal.api.arguments import names_in
 from xlal.formats import READ_FORMATS
 
 _PANEL = "Reading"
@@ -47,8 +48,7 @@ Column = Annotated[
 
 
 def split_names(names: str | None) -> list[str] | None:
-    """The items of a list typed with commas or spaces between them."""
-    return None if names is None else names.replace(",", " ").split()
+    return None if names is None else names_in(names)
 
 
 def reading(format: str | None, encoding: str, tag_names: str | None, column: str | None) -> dict[str, Any]:

@@ -31,11 +31,11 @@ class Session:
         """The types, the counts and the next question, which is a held-out sentence if `held`."""
         self.project.sync()
         problem = None
-        try:
-            self.project.adopt_types()
-            self._guidelines = self.project.guidelines()
-        except (XlalError, OSError) as error:
-            problem = f"{error} Until then, its changes are left aside."
+        for take_in in (self._read_guidelines, self.project.adopt_types):
+            try:
+                take_in()
+            except (XlalError, OSError) as error:
+                problem = f"{error} Until then, its changes are left aside."
         self.queue.refresh()
         question = held_out.next_sentence(self.project) if held else self.queue.next()
         recent = self.history.live(Kind.ANSWER, Kind.SPREAD, held_out=None)
@@ -141,6 +141,9 @@ class Session:
             "entries": [views.action_view(self.project, action) for action in page[:HISTORY_PAGE]],
             "more": len(page) > HISTORY_PAGE,
         }
+
+    def _read_guidelines(self) -> None:
+        self._guidelines = self.project.guidelines()
 
     def _entry(self, question: Question) -> Entry:
         entry = self.project.store.entry(question.sentence)

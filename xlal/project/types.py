@@ -14,7 +14,7 @@ from xlal.formats.reading import shown
 from xlal.text.tags import OUTSIDE, type_name
 
 # The page and the terminal use the other letters, and 0, for their own commands.
-FREE_KEYS = "123456789cdehijlmopsy"
+FREE_KEYS = "123456789elopsycdhijm"
 MOST_TYPES = len(FREE_KEYS)
 MOST_EXAMPLES = 200
 
@@ -66,7 +66,7 @@ def as_toml(types: Sequence[EntityType]) -> str:
         + "".join(f"{key} = {quoted(getattr(each, key))}\n" for key in _FIELDS[:3])
         for each in types
     ]
-    return "\n".join([_HEADER.format(letters=" ".join(FREE_KEYS[9:])), *blocks])
+    return "\n".join([_HEADER.format(letters=" ".join(sorted(FREE_KEYS[9:]))), *blocks])
 
 
 def read(path: Path) -> list[EntityType]:

@@ -4,6 +4,7 @@ It only reads the store. It reports on standard output, and ends when standard i
 however its parent ends.
 """
 
+import ctypes
 import json
 import math
 import os
@@ -72,10 +73,17 @@ def work(project: Project) -> NoReturn:
         if reading:
             report(f"Reading the text: {pupil.words / total:.0%}")
             pupil.read_on()
+            release_memory()
             if pupil.words >= total:
                 report(None)
         else:
             time.sleep(POLL_SECONDS)
+
+
+def release_memory() -> None:
+    """glibc keeps what the encoder frees, and over a long text that comes to most of a gigabyte."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)
 
 
 def report(doing: str | None, error: str | None = None) -> None:

@@ -17,11 +17,13 @@ def types(beliefs: Beliefs, rng: np.random.Generator, doubt: Doubt = least_confi
     return (stretches if beliefs.timed else words.types)(beliefs, rng, doubt)
 
 
-STRATEGIES: dict[str, Strategy] = {
+PRICED_IN_TIME: dict[str, Strategy] = {
     "types": types,
-    "types-words": words.types,
     "types-entropy": partial(types, doubt=entropy),
     "types-margin": partial(types, doubt=margin),
+}
+STRATEGIES: dict[str, Strategy] = PRICED_IN_TIME | {
+    "types-words": words.types,
     "random-words": words.random_words,
     "random-sentences": sentences.random_sentences,
     "uncertain-sentences": sentences.uncertain_sentences,

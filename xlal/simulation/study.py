@@ -18,7 +18,7 @@ from xlal.model import tagger
 from xlal.model.source import make_source
 from xlal.progress import log
 from xlal.query.costs import Budget
-from xlal.query.strategies import strategy_named
+from xlal.query.strategies import PRICED_IN_TIME, strategy_named
 from xlal.simulation import journal
 from xlal.simulation.recipes import Recipe
 from xlal.simulation.run import Plan, Run
@@ -76,7 +76,9 @@ def _claim(plan: Plan, out: Path) -> Path:
     folder = out / _slug(plan.recipe.name) / variant / f"seed-{plan.seed}"
     data = {"pool": plan.pool.digest(), "test set": plan.test.digest(), "types": sorted(plan.types)}
     settings = plan.identity() | {"source": plan.source.network.fingerprint()}
-    journal.claim(folder, data, settings | ({"questions priced in time": True} if plan.budget.timed else {}))
+    if plan.budget.timed and plan.strategy in PRICED_IN_TIME:
+        settings["questions priced in time"] = True
+    journal.claim(folder, data, settings)
     return folder
 
 

@@ -20,6 +20,7 @@ let draft = null;
 let held = false;
 let busy = false;
 let reach = 0;
+let unreachable = false;
 let turn = 0; // Counts what has been shown or sent, so that a slow reply never replaces something newer.
 let lastSent = { command: null, at: -Infinity };
 
@@ -104,7 +105,7 @@ function submit(extra = {}) {
 async function resume(kept, note) {
   const mine = turn;
   const question = kept && (await get("question", place(kept.question)));
-  if (mine !== turn) return;
+  if (mine !== turn || document.activeElement === noteBox) return;
   if (!question || question.replaces !== kept.question.replaces) return ask(state.question);
   ask({ ...question, guess: question.guess ?? kept.question.guess });
   const labels = new Set([null, "", "?", ...state.types.map((type) => type.name)]);
@@ -117,11 +118,14 @@ async function refresh() {
   if (busy || !state) return;
   const mine = turn;
   const next = await get("state", { held_out: held });
-  if (mine !== turn) return;
+  if (mine !== turn || document.activeElement === noteBox) return;
   const changed = next.revision !== state.revision;
+  const seen = (each) => JSON.stringify([each.problem, each.model.error]);
+  const news = unreachable || seen(next) !== seen(state);
+  unreachable = false;
   state = next;
   if (changed || (!draft && state.question)) await resume(draft, noteBox.value);
-  else redraw();
+  else if (news) redraw();
 }
 
 const setMode = (heldOut) => alone(async () => {
@@ -196,7 +200,11 @@ const anywhere = {
   history: () => void alone(() => panels.history(page)),
   guidelines: () => panels.guidelines(page),
   progress: () => void alone(panels.progress),
-  next: () => void (draft && !draft.past.length && setMode(held)),
+  next() {
+    if (reach) showContext({});
+    else if (draft && !draft.past.length && !noteBox.value) setMode(held);
+    reach = 0;
+  },
   questions: () => void setMode(false),
   heldOut: () => void setMode(true),
   switchMode: () => void setMode(!held),
@@ -234,7 +242,10 @@ addEventListener("click", (event) => {
 });
 noteBox.addEventListener("input", redraw);
 // Another tab may have answered, or someone may have edited the types.
-const catchUp = () => !document.hidden && refresh().catch((error) => busy || alarm(error.message));
+const catchUp = () => !document.hidden && refresh().catch((error) => {
+  unreachable = true;
+  if (!busy) alarm(error.message);
+});
 addEventListener("focus", catchUp);
 setInterval(catchUp, CATCH_UP_MS);
 followPointer(() => (busy ? null : draft), () => draft && redraw());
