@@ -127,6 +127,8 @@ def test_a_double_or_held_key_answers_once(planned, serve, visit, said):
 def test_a_dropped_connection_loses_nothing_and_counts_once(arrives, reload, planned, serve, visit, said):
     page = visit(serve(session := planned()))
     page.route("**/api/answers*", lambda route: (arrives and route.fetch(), route.abort()))
+    page.reload()  # A page that is already open can slip a request past a new route.
+    page.wait_for_selector("body[aria-busy=false]")
     page.keyboard.press("1")
     expect(page.locator("#alert")).to_contain_text("Not saved yet")
     page.keyboard.press("2")
