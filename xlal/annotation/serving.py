@@ -25,7 +25,7 @@ def serve(session: Session, background: Background, *, port: int | None, browser
     last_port, secret = _remembered(memory)
     with _listening(port, last_port) as listener:
         port = listener.getsockname()[1]
-        _remember(memory, listener.getsockname()[1], secret)
+        _remember(memory, port, secret)
         link = f"http://{HOST}:{port}/{secret}/"
         print(
             f"Open {link}\nKeep the link secret. Answers are saved as they are given; Ctrl+C stops.",

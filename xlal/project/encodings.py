@@ -25,7 +25,13 @@ PROJECTION = -1
 
 def leading(sizes: dict[int, int], words: int) -> list[int]:
     """The fewest of these sentences, from the first on, that hold this many words, or else all."""
-    return list(sizes)[: int(np.searchsorted(np.cumsum(list(sizes.values())), words)) + 1]
+    ids, total = [], 0
+    for id, size in sizes.items():
+        if total >= words:
+            break
+        ids.append(id)
+        total += size
+    return ids
 
 
 class Encodings:

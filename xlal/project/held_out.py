@@ -50,6 +50,6 @@ def next_sentence(project: Project) -> Question | None:
     history = project.history
     for id in project.held_out:
         labels = history.labels(id)
-        if not labels or (not set(history.names) <= set(labels[-1][0].checked) and not history.is_bad(id)):
+        if not labels or (history.unchecked(labels[-1][0]) and not history.is_bad(id)):
             return Question(id, 0, len(project.store.entry(id).sentence))
     return None

@@ -62,15 +62,9 @@ class Pupil:
             pupil.read_on()
         return pupil
 
-    def read_on(self, words: int = WORDS_AT_ONCE) -> None:
-        """Take in about this many more words, in the pool's random order."""
-        ids, total = [], 0
-        for id, size in self.unread.items():
-            if total >= words:
-                break
-            ids.append(id)
-            total += size
-        self._read(ids)
+    def read_on(self) -> None:
+        """Take in the next part, in the pool's random order."""
+        self._read(leading(self.unread, WORDS_AT_ONCE))
 
     def read_up_to(self, words: int) -> None:
         with progress(
