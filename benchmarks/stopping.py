@@ -42,4 +42,5 @@ if __name__ == "__main__":
     stability, gains = np.concatenate([doublings(language, source) for language in sys.argv[1:]]).T
     for low, high in ((0, 85), (85, STEADY), (STEADY, 101)):
         found = gains[(low <= stability) & (stability < high)]
-        print(f"from {low:g}: {len(found)} points, mean {found.mean():+.1f}, at most {found.max():+.1f}")
+        if len(found):
+            print(f"from {low:g}: {len(found)} points, mean {found.mean():+.1f}, at most {found.max():+.1f}")
