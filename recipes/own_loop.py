@@ -24,7 +24,7 @@ logging.getLogger("xlal").setLevel(logging.INFO)
 
 recipe = xlal.load_recipe(options.recipe)
 pool, test = recipe.splits()
-source = xlal.load(options.source or recipe.source or xlal.source(recipe.train))
+source = xlal.load(options.source or recipe.source or xlal.source(recipe.train, text=pool))
 task = xlal.Task(source, pool.sentences, pool.types)  # The task gets words; only the annotator gets tags.
 annotator = GoldAnnotator(pool.full_tags())
 held_out = task.features(test.sentences)

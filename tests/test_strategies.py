@@ -51,6 +51,27 @@ def test_a_second_tag_with_little_of_the_doubt_is_not_asked():
     assert ask("types", beliefs) == [Question(0, 0, 1)]
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_the_order_of_words_against_brute_force(seed):
+    rng = np.random.default_rng(seed)
+    words = rng.choice(list("abcdefghij"), 50)
+    marginals = rng.dirichlet([2, 1, 1], 50)
+    beliefs = believing([" ".join(words)], marginals, closed=rng.choice(50, 6))
+    doubts, tags, expected = 1 - marginals.max(axis=1), marginals.argmax(axis=1), []
+    for word in set(words[beliefs.open]):
+        uses = np.flatnonzero((words == word) & beliefs.open)
+        charged = 1 + 1.5 * (marginals[uses, 2] + marginals[(uses + 1) % 50, 2])
+        worth = sum(doubts[uses] ** 2) / np.average(charged, weights=doubts[uses] ** 2)
+        worth *= 0.6 ** sum(words[~beliefs.open] == word)
+        shares = {tag: doubts[uses[tags[uses] == tag]].sum() / doubts[uses].sum() for tag in range(3)}
+        first, second, _ = sorted(shares, key=shares.get, reverse=True)
+        expected += [(worth, word, first)] + [(0.6 * worth * shares[second], word, second)] * (
+            shares[second] > 0.15
+        ).item()
+    found = [(words[each.start], tags[each.start]) for each in ask("types", beliefs)]
+    assert found == [each[1:] for each in sorted(expected, reverse=True)]
+
+
 def test_uncertain_sentences_weigh_doubt_against_length():
     sure, unsure = [1, 0, 0], [0.5, 0.5, 0]
     beliefs = believing(["a " * 200, "b c", "d e"], [unsure] * 2 + [sure] * 198 + [unsure, sure, sure, sure])
@@ -64,7 +85,8 @@ def test_stretches_against_brute_force(seed):
     words = " ".join(sentences).split()
     marginals = rng.dirichlet([3, 0.3, 0.3], len(words))
     beliefs = replace(believing(sentences, marginals, closed=rng.choice(len(words), 5)), timed=True)
-    doubts, shares = (1 - marginals.max(axis=1)) * beliefs.open, dict.fromkeys(words, 1.0)
+    doubts = (1 - marginals.max(axis=1)) * beliefs.open
+    shares = {word: 0.6 ** sum(np.array(words)[~beliefs.open] == word) for word in words}
 
     def worth(word):
         alike = doubts[np.array(words) == words[word]]

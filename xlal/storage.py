@@ -91,12 +91,16 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
 
 
 def cached(kind: str, key: str, make: Callable[[Path], None]) -> Path:
-    """The cache's folder for `key`, filled by `make` on first need. Other processes wait for it."""
-    folder = cache_folder() / kind / key
+    """The cache's folder for `key`, filled by `make` on first need."""
+    return made_once(cache_folder() / kind / key, make)
+
+
+def made_once(folder: Path, make: Callable[[Path], None]) -> Path:
+    """Have `make` fill the folder, unless it exists. Other processes wait for it."""
     if not folder.exists():
-        with FileLock(folder.with_name(f"{key}.lock")):
+        with FileLock(folder.with_name(f"{folder.name}.lock")):
             if not folder.exists():
-                remove_drafts(folder.parent, key)
+                remove_drafts(folder.parent, folder.name)
                 with new_folder(folder) as draft:
                     make(draft)
     return folder

@@ -18,7 +18,7 @@ Yeye ni wa ukoo wa Ngo.
 Hizi <img src=x onerror=alert(1)> ni habari mbaya sana kwa watu wote wa kijiji hiki kidogo cha mbali.
 Kesho tutaondoka mapema.
 """
-# (sentence, word, where the guess starts, the guess)
+# (sentence, word, where the guess starts, the guess), and for a stretch, how many more words it has
 QUESTIONS = [
     (0, 1, 0, "B-PER I-PER"),
     (1, 3, 3, "B-LOC"),
@@ -37,13 +37,29 @@ def planned(make_project, open_session):
     def planned(text=TEXT, questions=QUESTIONS, **options):
         session = open_session(make_project(text, **options))
         proposals = [
-            Proposal(question=Question(sentence, word, word + 1), guess_start=start, guess=guess.split())
-            for sentence, word, start, guess in questions
+            Proposal(
+                question=Question(sentence, word, word + 1 + sum(more)),
+                guess_start=start,
+                guess=guess.split(),
+            )
+            for sentence, word, start, guess, *more in questions
         ]
         Plan(through=1, proposals=proposals, final=True).write(session.project)
         return session
 
     return planned
+
+
+@pytest.fixture
+def stretches(planned):
+    return planned(
+        questions=[
+            (0, 1, 0, "B-PER I-PER I-PER O B-LOC", 3),
+            (1, 0, 0, "O O O B-LOC", 3),
+            (3, 1, 1, "B-ORG O O B-LOC", 3),
+            (4, 3, 3, "O O O", 2),
+        ]
+    )
 
 
 @pytest.fixture

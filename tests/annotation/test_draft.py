@@ -31,6 +31,7 @@ def question(guess="_ B-PER I-PER _ _", tags="_ _ _ _ _", known="_ _ _ _ _", **m
 
 
 WHOLE = question(None, start=0, stop=5, whole=True)
+STRETCH = question("B-PER I-PER O B-LOC _", start=1, stop=4)
 CASES = [
     (question(), [ACCEPT], "_ B-PER I-PER _ _"),
     (question(), [LOC], "_ B-LOC I-LOC _ _"),
@@ -47,6 +48,15 @@ CASES = [
     (WHOLE, [DOWN, RIGHT, PER, LOC, ACCEPT], "O B-PER I-PER B-LOC O"),
     (WHOLE, [PER, LOC, ("back",), ACCEPT], "B-PER O O O O"),
     (WHOLE, [PER, UP, ("clear",), ACCEPT], "O O O O O"),
+    (STRETCH, [ACCEPT], "B-PER I-PER O B-LOC _"),
+    (STRETCH, [LOC, PER, ACCEPT], "B-LOC I-LOC O B-PER _"),
+    (STRETCH, [OUT, RIGHT, LOC, ACCEPT], "O O O B-LOC I-LOC"),
+    (STRETCH, [NARROW, PER, ACCEPT], "_ B-PER O B-LOC _"),
+    (STRETCH, [DOWN, UP, LOC, ("back",), ACCEPT], "B-PER I-PER O B-LOC _"),
+    (STRETCH | {"known": spelt("_ _ _ B-ORG _")}, [ACCEPT], "B-PER I-PER O _ _"),
+    (question("_ O O O _", start=1, stop=4), [DOWN, PER, ACCEPT], "_ O B-PER O _"),
+    (question(None, start=1, stop=4), [PER, ACCEPT], "_ B-PER O O _"),
+    (question("O B-PER I-PER O O", start=0, stop=5, whole=True), [LOC, ACCEPT], "O B-LOC I-LOC O O"),
 ]
 
 

@@ -75,10 +75,10 @@ def test_a_full_disk_keeps_the_answer_until_there_is_room(folder, launch, no_mod
         pytest.skip("needs Linux, to limit another process's file size")
     process, link = launch(folder)
     page = visit(link)
-    press(page, "1")
+    press(page, "u")
     room = (folder / "project.sqlite-wal").stat().st_size + 100
     resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (room, resource.RLIM_INFINITY))
-    page.keyboard.press("2")
+    page.keyboard.press("b")
     expect(page.locator("#alert")).to_contain_text("Check that its disk has room")
     expect(page.locator("#count")).to_have_text("Answers: 1")
     resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
@@ -92,7 +92,7 @@ def test_an_open_page_carries_on_after_a_restart(folder, launch, no_model, visit
     process.send_signal(signal.SIGINT)
     assert process.wait() == 0
     assert not list(folder.glob("*-wal"))
-    page.keyboard.press("1")
+    page.keyboard.press("Enter")
     expect(page.locator("#alert")).to_contain_text("not answering")
     assert launch(folder)[1] == link
     expect(page.locator("#count")).to_have_text("Answers: 1")

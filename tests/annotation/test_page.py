@@ -59,11 +59,33 @@ def test_a_session_by_keyboard_alone(planned, serve, visit, press, said):
     assert 0 < xlal.status(session.project.folder)["minutes"] < 1
 
 
+def test_stretches_are_checked_and_corrected(stretches, serve, visit, press, said):
+    page = visit(link := serve(stretches))
+    expect(page.locator("#accept")).to_contain_text("Rais Amina Juma → PER; Dodoma → LOC")
+    press(page, "Shift+ArrowRight", "1", "Enter")
+    expect(page.locator("#last")).to_have_text("Saved: Amina Juma → PER; Dodoma → LOC")
+    press(page, "ArrowLeft", "ArrowLeft", "ArrowLeft", "2", "Enter", "z")
+    expect(page.locator("#accept")).to_contain_text("Benki Kuu ya Tanzania → ORG")
+    press(page, "Enter")
+    phone = visit(link, **PHONE)
+    phone.locator("#outside").tap()
+    phone.locator("#types button", has_text="LOC").tap()
+    word(phone, 2).tap()
+    phone.locator("#types button", has_text="LOC").tap()
+    phone.locator("#accept").tap()
+    expect(phone.locator("#accept")).to_contain_text("no names here")
+    assert said(stretches) == {
+        0: "_ B-PER I-PER O B-LOC",
+        1: "B-ORG I-ORG I-ORG I-ORG",
+        3: "_ O B-LOC O B-LOC",
+    }
+
+
 def test_the_real_command_learns_and_scores_while_it_is_used(folder, launch, visit, press):
     page = visit(launch(folder, "--name", "Ada")[1])
     press(page, "t", "1", "Enter", "t")
     for key in "10203040":
-        press(page, key)
+        press(page, key, "Enter")
     press(page, "v")
     expect(page.locator("#panel svg")).to_be_visible(timeout=90_000)
     expect(page.locator("#panel")).not_to_contain_text("still taking in", timeout=90_000)

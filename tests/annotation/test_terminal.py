@@ -62,6 +62,15 @@ def test_a_session(planned, said):
     assert "answers a minute" in press("c-m", "v")
 
 
+def test_stretches_are_checked_and_corrected(stretches, said):
+    press = start(stretches)
+    assert "[{Rais »Amina Juma/PER?}] alifika {Dodoma«/LOC?} jana" in press()
+    assert "Rais »{Amina" in press("s-right", "1").replace("{»", "»{")
+    assert "saved: Amina Juma → PER; Dodoma → LOC" in press("c-m")
+    press("c-m", "0", "down", "u")
+    assert said(stretches) == {0: "_ B-PER I-PER O B-LOC", 1: "O O O B-LOC", 3: ""}
+
+
 def test_held_out_sentences(session, said):
     press = start(session)
     assert "guess" not in press("t")

@@ -66,7 +66,7 @@ def test_interrupted_training_goes_on_to_the_same_weights(trained, tmp_path, mon
         backward(*arguments)
 
     monkeypatch.setattr(training, "_backward", interrupted_once)
-    monkeypatch.setattr(training, "SECONDS_BETWEEN_SNAPSHOTS", 0)
+    monkeypatch.setattr("xlal.model.descent.SECONDS_BETWEEN_SNAPSHOTS", 0)
     with pytest.raises(KeyboardInterrupt):
         trained(tmp_path / "snapshot")
     found = trained(tmp_path / "snapshot").weights
@@ -105,7 +105,7 @@ def test_tagging_after_training_uses_the_new_weights(tiny_base, trained):
 
 @pytest.mark.parametrize("damaged", [False, True])
 def test_a_snapshot_that_is_damaged_or_of_another_job_is_passed_over(trained, tmp_path, monkeypatch, damaged):
-    monkeypatch.setattr(training, "SECONDS_BETWEEN_SNAPSHOTS", 0)
+    monkeypatch.setattr("xlal.model.descent.SECONDS_BETWEEN_SNAPSHOTS", 0)
     trained(tmp_path / "snapshot", epochs=1)
     if damaged:
         (tmp_path / "snapshot").write_bytes(b"cut short")

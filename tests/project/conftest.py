@@ -58,9 +58,9 @@ def replan():
     from xlal.project.examples import Seeker
     from xlal.project.pupil import Pupil
 
-    def replan(session):
+    def replan(session, **options):
         pupil = Pupil.from_cache(session.project)
-        plan = planning.plan(pupil, Seeker(pupil))
+        plan = planning.plan(pupil, Seeker(pupil), **options)
         plan.write(session.project)
         return plan
 

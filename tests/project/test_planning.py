@@ -5,12 +5,14 @@ import numpy as np
 import pytest
 
 import xlal
+from xlal.learning.answers import Answer
 from xlal.project import encodings, scoring
 from xlal.project.cached import Plan, Proposal
 from xlal.project.pupil import Pupil
 from xlal.project.queue import MOST_UNLEARNT
 from xlal.project.store import Role
 from xlal.query.beliefs import Beliefs, Question
+from xlal.query.costs import Prices
 from xlal.query.seeking import similar_words
 from xlal.text.layout import Layout
 
@@ -62,12 +64,14 @@ def test_what_each_answer_tells_the_model(small, say):
     assert loop.open[unsure].tolist() == [False, *[True] * 5]
 
 
-def test_every_word_is_asked_once_and_then_the_session_is_finished(small, replan, say):
+@pytest.mark.parametrize("timed", [True, False])
+def test_every_word_is_asked_once_and_then_the_session_is_finished(small, replan, say, timed):
     asked = []
-    replan(small)
+    replan(small, timed=timed)
     while question := small.state()["question"]:
-        asked.append((question["sentence"], question["start"]))
-        number = say(small, *asked[-1], "O")
+        words = range(question["start"], question["stop"])
+        asked += [(question["sentence"], word) for word in words]
+        number = say(small, question["sentence"], words[0], "O " * len(words))
     assert len(asked) == len(set(asked)) == 31
     assert small.state()["finished"]
     assert xlal.status(small.project.folder)["advice"]["verdict"] == "enough"
@@ -104,8 +108,8 @@ def test_a_word_that_is_skipped_twice_is_left_alone(small, say, replan):
     def dodoma():
         return [
             each
-            for each in replan(small).proposals
-            if each.question in (Question(2, 2, 3), Question(3, 2, 3))
+            for each in (proposal.question for proposal in replan(small).proposals)
+            if each.sentence in (2, 3) and each.start <= 2 < each.stop
         ]
 
     say(small, 0, 3, "_")
@@ -222,6 +226,25 @@ def test_a_word_rests_after_it_is_asked_about(session, answer_from_gold, replan)
     def words(questions):
         return {session.project.store.entry(each.sentence).sentence.words[each.start] for each in questions}
 
+    replan(session, timed=False)
     answer_from_gold(session, 20)
     asked = words(action.labels[0].question for action in session.history.live())
-    assert asked.isdisjoint(words(each.question for each in replan(session).proposals if not each.seeking))
+    plan = replan(session, timed=False)
+    assert asked.isdisjoint(words(each.question for each in plan.proposals if not each.seeking))
+
+
+def test_questions_are_longer_for_a_linguist_who_is_slow_to_start_and_quick_to_read(
+    folder, tmp_path, open_session, gold_reply, replan
+):
+    lengths = []
+    for name, prices in {"starter": Prices(0.5, 2, 1), "reader": Prices(9, 0.1, 1)}.items():
+        session = open_session(shutil.copytree(folder, tmp_path / name))
+        for _ in range(40):
+            reply = gold_reply(session.state()["question"])
+            question = Question(reply["sentence"], reply["start"], reply["stop"])
+            seconds = prices.seconds(Answer(question, 0, tuple(reply["tags"])).cost)
+            session.answer(None, question, reply["tags"], seconds=seconds)
+        lengths.append(
+            np.mean([each.question.stop - each.question.start for each in replan(session).proposals[:50]])
+        )
+    assert lengths[1] > 2 * lengths[0]

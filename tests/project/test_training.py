@@ -44,7 +44,7 @@ def test_an_interrupted_training_resumes_though_labelling_went_on(
         backward(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(training, "SECONDS_BETWEEN_SNAPSHOTS", 0)
+        patch.setattr("xlal.model.descent.SECONDS_BETWEEN_SNAPSHOTS", 0)
         patch.setattr(training, "_backward", interrupted)
         with pytest.raises(KeyboardInterrupt):
             xlal.train(folder)

@@ -7,7 +7,11 @@ from transformers import pipeline
 
 import xlal
 from xlal import Corpus, Loop, XlalError
+from xlal.query.beliefs import Question
 from xlal.query.strategies import STRATEGIES
+from xlal.simulation import study
+from xlal.simulation.annotator import ErringAnnotator
+from xlal.text.tags import spans_in
 
 
 @pytest.fixture(scope="module")
@@ -197,3 +201,43 @@ def test_questions_grow_only_when_time_is_the_budget(simulate, tmp_path):
     for budget, grow in (("100w", False), ("3m", True)):
         (run,) = simulate(tmp_path / budget, budget=budget)
         assert any(each["stop"] - each["start"] > 1 for each in run["first_questions"]) == grow
+
+
+def test_the_source_adapts_unless_told_not_to_and_the_two_are_never_mixed(simulate, tmp_path):
+    (own,), (shared,) = (
+        simulate(tmp_path / str(adapt), adapt=adapt, budget="50w") for adapt in (True, False)
+    )
+    assert own["source"] == f"{shared['source']}, and on raw text"
+    assert own["curve"][0]["ece"] != shared["curve"][0]["ece"]
+    with pytest.raises(XlalError, match="differs from this one in: adaptation"):
+        simulate(tmp_path / "False", budget="50w")
+
+
+def test_extra_text_is_its_own_row_and_loses_its_held_out_sentences(
+    simulate, pool, held_out, english, tmp_path, monkeypatch
+):
+    texts, real = [], study.Adaptation
+    monkeypatch.setattr(
+        study, "Adaptation", lambda source, text: (texts.append(text), real(source, text[-9:]))[1]
+    )
+    lines = [
+        " ".join(each.words) for each in (*held_out.sentences, *pool.sentences[:9], *english.sentences[:5])
+    ]
+    (tmp_path / "raw.txt").write_text("\n".join(line.replace(" .", ".") for line in lines), "utf-8")
+    simulate(tmp_path / "out", budget="50w")
+    extra, plain = simulate(tmp_path / "out", budget="50w", text=tmp_path / "raw.txt")
+    assert extra["recipe"] == f"{plain['recipe']} + text"
+    assert ["".join(each.words) for each in texts[1][len(pool) :]] == [
+        "".join(line.split()) for line in lines[-5:]
+    ]
+
+
+def test_an_erring_annotator_makes_one_mistake_in_its_share_of_answers(pool):
+    questions = [Question(number, 0, len(tags)) for number, tags in enumerate(pool.tags)]
+    answers = [ErringAnnotator(pool.tags, 0.3).answer(question) for question in questions]
+    slips = [
+        {(span.start, span.stop) for span in set(spans_in(answer.tags)) ^ set(spans_in(tags))}
+        for answer, tags in zip(answers, pool.tags, strict=True)
+    ]
+    assert max(map(len, slips)) == 1
+    assert sum(map(len, slips)) / len(slips) == pytest.approx(0.3, abs=0.08)

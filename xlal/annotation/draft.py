@@ -4,7 +4,7 @@ page/draft.js is its twin for the browser, and one table of cases tests both.
 """
 
 from xlal.project.views import View
-from xlal.text.tags import OUTSIDE, Span, Tags, completed, tags_for
+from xlal.text.tags import OUTSIDE, Span, Tags, completed, spans_in, tags_for
 
 
 def span_at(tags: Tags | None, word: int) -> tuple[int, int] | None:
@@ -17,6 +17,8 @@ class Draft:
         self.question = question
         self.whole: bool = question["whole"]
         self.asked: tuple[int, int] = question["start"], question["stop"]
+        # Then every name in the asked words is labelled, and the answer waits for Enter.
+        self.several = self.whole or self.asked[1] - self.asked[0] > 1
         self.tags = list(question["known" if self.whole and not any(question["tags"]) else "tags"])
         guess = question["guess"] and question["guess"][question["start"]]
         self.guess: str | None = guess and (guess[2:] or guess)
@@ -27,11 +29,40 @@ class Draft:
     def on_asked(self) -> bool:
         return self.start < self.asked[1] and self.stop > self.asked[0]
 
+    @property
+    def suggested(self) -> list[str | None]:
+        """The guessed names that no label overlaps."""
+        tags: list[str | None] = [None] * len(self.tags)
+        for span in spans_in(guess := self.question["guess"] or ()):
+            words = slice(span.start, span.stop)
+            if not any([*self.tags[words], *self.question["known"][words]]):
+                tags[words] = guess[words]
+        return tags
+
     def go_home(self) -> None:
         start, stop = self.asked
+        if self.several:
+            self._rest_from(start)
+            return
         spans = (span_at(tags, start) for tags in (self.tags, self.question["guess"], self.question["known"]))
-        self.start, self.stop = next(filter(None, spans), (start, start + 1 if self.whole else stop))
+        self.start, self.stop = next(filter(None, spans), (start, stop))
         self.moved = False
+
+    def _rest_from(self, word: int) -> None:
+        """On the next guessed name, or else on this word."""
+        suggested = self.suggested
+        word = next((at for at in range(word, len(suggested)) if suggested[at]), min(word, self.asked[1] - 1))
+        self.start, self.stop = self._name_at(word)
+        self.moved = False
+
+    def _name_at(self, word: int) -> tuple[int, int]:
+        """Among several words with a guess, a name is selected whole."""
+        spans = (
+            span_at(tags, word)
+            for tags in (self.tags, self.suggested)
+            if self.several and self.question["guess"]
+        )
+        return next(filter(None, spans), (word, word + 1))
 
     def select(self, start: int, stop: int) -> None:
         if 0 <= start < stop <= len(self.tags):
@@ -46,7 +77,8 @@ class Draft:
 
     def step(self, by: int) -> None:
         word = self.stop if by > 0 else self.start - 1
-        self.select(word, word + 1)
+        if 0 <= word < len(self.tags):
+            self.select(*self._name_at(word))
 
     def back(self) -> None:
         """Take back the last change to the tags."""
@@ -63,15 +95,14 @@ class Draft:
 
         Until the selection is moved it is only the guess, and "not a name" speaks of the asked words alone.
         """
-        only_asked = label == OUTSIDE and not (self.moved or self.whole)
+        only_asked = label == OUTSIDE and not (self.moved or self.several)
         start, stop = self.asked if only_asked else (self.start, self.stop)
         self.clear((start, stop))
         self.tags[start:stop] = tags_for(
             [] if label == OUTSIDE else [Span(0, stop - start, label)], stop - start
         )
-        if self.whole:
-            self.select(min(stop, len(self.tags) - 1), min(stop + 1, len(self.tags)))
-            self.moved = False
+        if self.several:
+            self._rest_from(stop)
             return False
         if self.on_asked:
             return True
@@ -81,8 +112,8 @@ class Draft:
     @property
     def accepting(self) -> str | None:
         """What Enter would do: `finish`, `keep`, `guess`, `return`, or nothing."""
-        if self.whole or not self.on_asked:
-            return "finish" if self.whole else "return"
+        if self.several or not self.on_asked:
+            return "finish" if self.several else "return"
         if self.tags[self.asked[0]]:
             return None if self.moved else "keep"
         return "guess" if self.guess and not (self.guess == OUTSIDE and self.moved) else None
@@ -91,14 +122,17 @@ class Draft:
         action = self.accepting
         if action == "finish":
             self.past.append(self.tags)
-            self.tags = [tag or OUTSIDE for tag in self.tags]
+            self.tags = [own or guessed for own, guessed in zip(self.tags, self.suggested, strict=True)]
+            for word in range(*self.asked):
+                if not self.tags[word] and (self.whole or not self.question["known"][word]):
+                    self.tags[word] = OUTSIDE
         if action == "return":
             self.go_home()
         return self.label(str(self.guess)) if action == "guess" else action in ("finish", "keep")
 
     def unsure(self) -> None:
-        """Take back what was said of the asked words. Labels on their neighbours stay."""
-        if self.whole:
+        """Take back what was said of the asked words. Neighbours' labels stay, as do names among several."""
+        if self.several:
             self.tags = [None if tag == OUTSIDE else tag for tag in self.tags]
         else:
             self.clear(self.asked)

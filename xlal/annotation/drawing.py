@@ -59,25 +59,34 @@ def waiting(state: View, doing: str | None) -> Fragments:
 def question(draft: Draft, context: View | None, note: str) -> Fragments:
     asked, words, gaps = draft.question, draft.question["words"], draft.question["gaps"]
     prompt = f"Is »{' '.join(words[slice(*draft.asked)])}« a name, or part of one?"
-    prompt = "Label every name in this sentence, then finish it." if draft.whole else prompt
+    if draft.several:
+        where = "this sentence" if draft.whole else "the »marked words«"
+        checking = f"Are the names in {where} right? Correct them, then accept."
+        prompt = checking if asked["guess"] else f"Label every name in {where}, then finish."
     prompt += f" Looking for examples of {asked['seeking']}." * bool(asked["seeking"])
     text: Fragments = [("bold", "Answered before. " * bool(asked["replaces"]) + prompt + "\n\n")]
     text += [("italic", f"{line}\n") for line in (context["before"] if context else ())]
     known = [None if own or draft.whole else tag for own, tag in zip(draft.tags, asked["known"], strict=True)]
-    endings = {word: "/no" for word, tag in enumerate(draft.tags) if tag == OUTSIDE and not draft.whole}
+    endings = {word: "/no" for word, tag in enumerate(draft.tags) if tag == OUTSIDE and not draft.several}
     openings = set()
-    for span in (*spans_in(known), *spans_in(draft.tags)):
-        openings.add(span.start)
-        endings[span.stop - 1] = f"/{span.type}}}"
-    # Finishing a sentence speaks of every word, so all are shown.
-    reach = len(words) if draft.whole else NEARBY_WORDS
-    first, last = max(draft.start - reach, 0), draft.stop + reach
+    for tags, mark in ((known, ""), (draft.tags, ""), (draft.suggested if draft.several else (), "?")):
+        for span in spans_in(tags):
+            openings.add(span.start)
+            endings[span.stop - 1] = f"/{span.type}{mark}}}"
+    # Finishing speaks of every asked word, so all are shown.
+    start, stop = (
+        (min(draft.start, draft.asked[0]), max(draft.stop, draft.asked[1]))
+        if draft.several
+        else (draft.start, draft.stop)
+    )
+    first, last = max(start - NEARBY_WORDS, 0), stop + NEARBY_WORDS
     text.append(("", "… " * (first > 0)))
     for place, (word, gap) in list(enumerate(zip(words, gaps, strict=True)))[first:last]:
         style = "reverse" if draft.start <= place < draft.stop else ""
         pointed = not draft.whole and draft.asked[0] <= place < draft.asked[1]
         text += [IN_VIEW, (style, "[")] * (place == draft.start) + [(style, "{")] * (place in openings)
-        text.append((f"{style} bold", f"»{word}«") if pointed else (style, word))
+        marked = "»" * (place == draft.asked[0]) + word + "«" * (place == draft.asked[1] - 1)
+        text.append((f"{style} bold", marked) if pointed else (style, word))
         text += [(style, endings.get(place, "")), (style, "]" * (place == draft.stop - 1))]
         text.append((style if place < draft.stop - 1 else "", " " * bool(gap)))
     text.append(("", "…" * (last < len(words))))
@@ -89,7 +98,9 @@ def keys(state: View, draft: Draft | None) -> Fragments:
     lines = []
     if draft:
         enter = {
-            "finish": "finish: the other words are not names",
+            "finish": "accept as shown"
+            if draft.question["guess"]
+            else "finish: the other words are not names",
             "keep": "save as shown",
             "return": "back to the question",
             "guess": f"accept the guess: {named(str(draft.guess))}",

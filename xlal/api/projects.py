@@ -28,6 +28,7 @@ def init(
     labels: Input | Sequence[Input] = (),
     language: str | None = None,
     source: str | Path | None = None,
+    adapt: bool = True,
     held_out: float = 0.1,
     abbreviations: str | Sequence[str] = (),
     joiners: str | None = None,
@@ -61,9 +62,9 @@ def init(
         from xlal.model.source import make_source
         from xlal.project import creation
 
-        tagger = load(source or make_source())
+        tagger = load(source or make_source()).alone()
         report += creation.describe_coverage(taken, tagset, tagger)
-        creation.create(folder, taken, defined, conventions, tagger)
+        creation.create(folder, taken, defined, conventions, tagger, adapt=adapt)
         if bare := [each.name for each in defined if not each.examples]:
             report.append(f"Give {', '.join(bare)} a definition and some examples in {folder / TYPES}.")
     return "\n".join(report)
@@ -76,6 +77,7 @@ def annotate(
     port: int | None = None,
     browser: bool = True,
     name: str | None = None,
+    single_words: bool = False,
 ) -> None:
     """Run a session until it is interrupted. `name` is kept with each answer; by default it is the login."""
     from xlal.project.background import Background
@@ -85,7 +87,7 @@ def annotate(
         raise XlalError(
             "--terminal needs a keyboard. Over SSH, use ssh -t. From a program, use the HTTP API."
         )
-    with Project.open(project) as opened, Background(opened.folder) as background:
+    with Project.open(project) as opened, Background(opened.folder, single_words=single_words) as background:
         session = Session(opened, name or user_name())
         if terminal:
             from xlal.annotation.terminal import run

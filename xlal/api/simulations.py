@@ -24,6 +24,8 @@ def simulate(
     test: Input | None = None,
     source: str | Path | None = None,
     train: Sequence[Input] = (),
+    adapt: bool = True,
+    text: Input | Sequence[Input] = (),
     strategies: Sequence[str] = ("types",),
     learner: str = "head",
     budget: str | None = None,
@@ -49,6 +51,10 @@ def simulate(
     if source or train:
         data = tuple(training_data(item, shared(reading)) for item in listed(train))
         chosen = [replace(recipe, source=str(source) if source else None, train=data) for recipe in chosen]
+    if extra := tuple(corpus_of(item, **shared(reading)) for item in listed(text)):
+        if len(chosen) > 1 or not adapt:
+            raise XlalError("--text is one language's text to adapt on. Give one recipe, and no --no-adapt.")
+        chosen = [replace(recipe, name=f"{recipe.name} + text", text=extra) for recipe in chosen]
     from xlal.simulation.study import run_study
 
     return run_study(
@@ -57,6 +63,7 @@ def simulate(
         strategies=list(dict.fromkeys(listed(strategies))),
         learner=learner,
         seeds=seeds,
+        adapt=adapt,
         consolidate=consolidate,
         dev=dev,
     )

@@ -28,9 +28,12 @@ def convert(input: Input, output: str | Path, *, to: str | None = None, **readin
     return corpus
 
 
-def load(model: "str | Path | Tagger", *, types: Sequence[str] | None = None) -> "Tagger":
-    """Open a folder, project or Hub name once, for many calls. With `types`, its other types count as O."""
-    from xlal.model import tagger
+def load(model: "str | Path | Tagger", *, types: Sequence[str] | None = None, fast: bool = False) -> "Tagger":
+    """Open a folder, project or Hub name once, for many calls. With `types`, its other types count as O.
+
+    If `fast`, a consolidated model tags without its head, in half the time and a little less well.
+    """
+    from xlal.model import joint, saved
     from xlal.simulation.journal import delivered
 
     if isinstance(model, str | Path) and is_project(model):
@@ -38,7 +41,9 @@ def load(model: "str | Path | Tagger", *, types: Sequence[str] | None = None) ->
 
         with Project.open(model) as project:
             model = tagger_of(project)
-    loaded = model if isinstance(model, tagger.Tagger) else tagger.load(delivered(Path(model)) or model)
+    loaded = model if not isinstance(model, str | Path) else saved.load(delivered(Path(model)) or model)
+    if fast and isinstance(loaded, joint.JointTagger):
+        loaded = loaded.alone()
     return loaded.only(types) if types else loaded
 
 
@@ -48,6 +53,7 @@ def tag(
     out: str | Path | None = None,
     *,
     types: Sequence[str] | None = None,
+    fast: bool = False,
     to: str | None = None,
     **reading: Any,
 ) -> Corpus:
@@ -58,7 +64,7 @@ def tag(
         with Project(model) as project:
             reading = {"conventions": project.conventions} | reading
     corpus = corpus_of(input, **reading)
-    tagged = load(model, types=types).predict(corpus.sentences).corpus(corpus.name)
+    tagged = load(model, types=types, fast=fast).predict(corpus.sentences).corpus(corpus.name)
     if out is not None:
         formats.write(tagged, out, format=to)
     return tagged
@@ -126,16 +132,24 @@ def source(
     *,
     base: str | Path | None = None,
     epochs: int | None = None,
+    text: Input | Sequence[Input] = (),
     out: str | Path | None = None,
     **reading: Any,
 ) -> Path:
-    """The folder of a source tagger, trained unless cached: on English, or on files or recipes' pools."""
+    """The folder of a source tagger, trained unless cached: on English, or on files or recipes' pools.
+
+    With `text`, it is then adapted to that raw text's language.
+    """
     if out is not None:
         check_unused(Path(out))
     data = [training_data(item, reading) for item in listed(train)]
+    sentences = [each for item in listed(text) for each in corpus_of(item, **shared(reading)).sentences]
+    from xlal.model.adaptation import Adaptation
     from xlal.model.source import make_source
 
     folder = make_source(data, base, epochs)
+    if listed(text):
+        folder = Adaptation(load(folder), sentences).make()
     if out is None:
         return folder
     with new_folder(Path(out)) as draft:

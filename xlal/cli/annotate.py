@@ -22,6 +22,10 @@ def annotate(
         str | None,
         typer.Option("--name", metavar="NAME", help="Who is labelling.", show_default="your login"),
     ] = None,
+    single_words: Annotated[
+        bool,
+        typer.Option("--single-words", help="Ask about one word at a time: fewer words, but more minutes."),
+    ] = False,
 ) -> None:
     """Answer the model's questions, in a browser or the terminal."""
-    api.annotate(project, terminal=terminal, port=port, browser=browser, name=name)
+    api.annotate(project, terminal=terminal, port=port, browser=browser, name=name, single_words=single_words)

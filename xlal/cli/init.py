@@ -8,6 +8,7 @@ from typer.core import TyperCommand
 
 from xlal import api
 from xlal.cli.reading import Column, Encoding, Format, TagNames, reading
+from xlal.cli.source import Adapt
 
 _CUTTING = "Cutting running text"
 
@@ -49,6 +50,7 @@ def init(
             show_default="English",
         ),
     ] = None,
+    adapt: Adapt = True,
     held_out: Annotated[
         float, typer.Option(metavar="SHARE", help="How much to set aside for scoring.")
     ] = 0.1,
@@ -86,6 +88,7 @@ def init(
         labels=labels or (),
         language=language,
         source=source,
+        adapt=adapt,
         held_out=held_out,
         abbreviations=abbreviations or (),
         joiners=joiners,

@@ -8,7 +8,7 @@ import typer
 from xlal import api
 from xlal.api.simulations import DEMO_PROJECT
 from xlal.cli.reading import Column, Encoding, Format, TagNames, reading
-from xlal.cli.source import Train
+from xlal.cli.source import Adapt, Train
 
 Out = Annotated[
     Path, typer.Option(metavar="DIR", help="For results.json, report.html and each run's folder.")
@@ -36,6 +36,13 @@ def simulate(
         ),
     ] = None,
     train: Train = None,
+    adapt: Adapt = True,
+    text: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE", help="More raw text in the language, to adapt on. Repeat for more files."
+        ),
+    ] = None,
     strategy: Annotated[
         list[str] | None,
         typer.Option(
@@ -70,6 +77,8 @@ def simulate(
         test=test,
         source=source,
         train=train or (),
+        adapt=adapt,
+        text=text or (),
         strategies=strategy or ["types"],
         learner=learner,
         budget=budget,

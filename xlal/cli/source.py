@@ -15,6 +15,9 @@ Train = Annotated[
         help="Train the source on this labelled file or packaged recipe, not on English. Repeat for several.",
     ),
 ]
+Adapt = Annotated[
+    bool, typer.Option(help="Have the source learn the language from its raw text, in minutes.")
+]
 
 
 def source(
@@ -27,6 +30,10 @@ def source(
         int | None,
         typer.Option(min=1, help="Passes over the data.", show_default="1; more for a small corpus"),
     ] = None,
+    text: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="Then adapt it to the language of this raw text. Repeat for more."),
+    ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also put the tagger here.")] = None,
     format: Format = None,
     encoding: Encoding = "utf-8",
@@ -35,4 +42,4 @@ def source(
 ) -> None:
     """Train the tagger that languages start from, unless it is cached, and print its folder."""
     options = reading(format, encoding, tag_names, column)
-    typer.echo(api.source(train or (), base=base, epochs=epochs, out=out, **options))
+    typer.echo(api.source(train or (), base=base, epochs=epochs, text=text or (), out=out, **options))

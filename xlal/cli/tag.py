@@ -18,6 +18,9 @@ def tag(
     model: Annotated[str, typer.Option("--model", metavar="MODEL", help=MODEL_HELP)],
     out: Annotated[Path, typer.Option(metavar="FILE", help="A .conll, .jsonl, .csv or other output file.")],
     types: Types = None,
+    fast: Annotated[
+        bool, typer.Option("--fast", help="Without the head: twice as fast, and a little worse.")
+    ] = False,
     to: To = None,
     format: Format = None,
     encoding: Encoding = "utf-8",
@@ -26,4 +29,4 @@ def tag(
 ) -> None:
     """Tag raw or tokenised text."""
     options = reading(format, encoding, tag_names, column)
-    report_written(api.tag(source, model, out, types=split_names(types), to=to, **options), out)
+    report_written(api.tag(source, model, out, types=split_names(types), fast=fast, to=to, **options), out)

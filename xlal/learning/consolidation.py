@@ -1,4 +1,4 @@
-"""Teach the whole network what the head has learnt, giving an ordinary checkpoint."""
+"""Teach the whole network what the head has learnt, giving a checkpoint that the head then joins."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from xlal.learning.loop import Loop
-from xlal.model.tagger import Tagger
+from xlal.model import joint
+from xlal.model.tagger import HeadTagger, Tagger
 from xlal.model.training import Schedule, Targets, train
 
 ANSWER_WEIGHT = 3.0
@@ -28,7 +29,11 @@ def consolidate(loop: Loop, *, snapshot: Path | None = None, without: Sequence[i
     network = loop.task.source.network.relabelled(loop.task.tagset)
     schedule = Schedule.at_least(2, 16, sentences=max(int(sentences), 1))
     train(network, loop.pool, targets, schedule, seed=loop.task.seed, task="Consolidating", snapshot=snapshot)
-    return Tagger(network, loop.task.tagset, TEMPERATURE)
+    if not isinstance(head := loop.fit.tagger, HeadTagger):
+        return Tagger(network, loop.task.tagset, TEMPERATURE)
+    return joint.JointTagger(
+        network, head.tagset, joint.TEMPERATURE, partner=head, temperature_alone=TEMPERATURE
+    )
 
 
 def soft_targets(loop: Loop, rng: np.random.Generator) -> Targets:

@@ -13,7 +13,7 @@ from xlal.model.features import Features
 from xlal.model.tagger import Prediction
 from xlal.query import strategies
 from xlal.query.beliefs import Beliefs, Question, Strategy
-from xlal.query.costs import Cost
+from xlal.query.costs import MODELLED, Cost, Prices
 from xlal.text.layout import Floats
 
 
@@ -21,7 +21,7 @@ class Loop:
     """Its whole state is `answers` and `guesses`: given those as they were before a refit, it resumes.
 
     `guesses` are uncalibrated `[words, tags]` marginals: the latest for an open word, and for any other, the
-    last before it was asked about. If it is `timed`, the strategy is told that seconds count, not words.
+    last before it was asked about. If it is `timed`, seconds count, at these `prices`, and not words.
     """
 
     def __init__(
@@ -33,8 +33,10 @@ class Loop:
         answers: Sequence[Answer] = (),
         guesses: Floats | None = None,
         timed: bool = False,
+        prices: Prices = MODELLED,
     ) -> None:
-        self.task, self.strategy, self.learner, self.timed = task, strategy, learner, timed
+        self.task, self.strategy, self.learner = task, strategy, learner
+        self.timed, self.prices = timed, prices
         self.pool = task.pool.layout
         self.answers: list[Answer] = []
         self.spent = Cost()
@@ -53,7 +55,8 @@ class Loop:
         return (question for question in questions if self.open[question.words(self.pool)].any())
 
     def beliefs(self) -> Beliefs:
-        return Beliefs(self.pool, self.marginals, self.task.pool.vectors, self.open.copy(), self.timed)
+        vectors = self.task.pool.vectors
+        return Beliefs(self.pool, self.marginals, vectors, self.open.copy(), self.timed, self.prices)
 
     def guess(self, question: Question) -> tuple[str, ...]:
         """The likeliest tag of each word in a question, as the model had it before the answer."""

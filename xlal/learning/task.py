@@ -10,7 +10,7 @@ from xlal.model.features import Features, Featuriser, Projected
 from xlal.model.lexical import CaseHabits
 from xlal.model.projection import Projection
 from xlal.model.subwords import Coverage
-from xlal.model.tagger import HeadTagger, Tagger
+from xlal.model.tagger import Tagger
 from xlal.progress import log
 from xlal.text.layout import Layout
 from xlal.text.sentence import Sentence
@@ -32,7 +32,7 @@ class Task:
         projected: Projected | None = None,
     ) -> None:
         layout = Layout(pool)
-        check_source(source)
+        source = source.alone()
         if not layout.size or not types:
             raise XlalError("There is nothing to learn: the pool needs some words, and the task some types.")
         self.source = source
@@ -52,11 +52,6 @@ class Task:
         """For another text that will be scored again and again."""
         layout = Layout(sentences)
         return self.featuriser(layout, encoder.encode_cached(self.source.network, layout))
-
-
-def check_source(source: Tagger) -> None:
-    if isinstance(source, HeadTagger):
-        raise XlalError("A head cannot be a source. Give a checkpoint, such as a run's model/ folder.")
 
 
 def weaknesses(source: Tagger, coverage: Coverage, tagset: TagSet) -> Iterator[str]:

@@ -5,10 +5,14 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import Tensor
 from transformers import (
+    AutoModelForMaskedLM,
     AutoModelForTokenClassification,
     AutoTokenizer,
     PreTrainedModel,
@@ -23,29 +27,21 @@ HUB_NAME = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*")
 
 def load(name: str | Path, *, trained: bool) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
     """A token classifier in fp32. Unless it must be `trained`, a bare encoder will do."""
-    if not Path(name).is_dir() and not HUB_NAME.fullmatch(str(name)):
-        raise XlalError(f"Cannot open the model {name}: there is no such folder.")
-    try:
-        with _quiet():
-            model, report = AutoModelForTokenClassification.from_pretrained(
-                name,
-                use_safetensors=True,
-                trust_remote_code=False,
-                dtype=torch.float32,
-                output_loading_info=True,
-            )
-            tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True, trust_remote_code=False)
-    except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise XlalError(
-            f"Cannot open the model {name}. Give a folder with safetensors weights and a tokenizer, or a "
-            f"Hugging Face name (which needs the network the first time).\nCause: {cause}"
-        ) from error
+    with _opening(name):
+        model, whole = _weights(AutoModelForTokenClassification, name)
+        tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True, trust_remote_code=False)
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise XlalError(f"{name} has no tokenizer. Save the model's tokenizer in the same folder.")
-    if trained and report["missing_keys"]:
+    if trained and not whole:
         raise XlalError(f"{name} is not a trained token classifier. Train one: xlal source --base {name}")
     return model, tokenizer
+
+
+def load_language_model(name: str | Path) -> PreTrainedModel:
+    """An encoder with its masked-LM head, in fp32. If it was saved without one, the head is new."""
+    with _opening(name), torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        return _weights(AutoModelForMaskedLM, name)[0]
 
 
 def save(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, folder: Path) -> None:
@@ -55,6 +51,43 @@ def save(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, folder: Pat
     # safetensors writes files that only their owner can read.
     for weights in folder.glob("*.safetensors"):
         shutil.copymode(folder / "config.json", weights)
+
+
+def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:
+    path.touch()
+    mode = path.stat().st_mode
+    save_file(tensors, path)
+    path.chmod(mode)
+
+
+def load_tensors(path: Path) -> dict[str, Tensor]:
+    try:
+        return load_file(path)
+    except (OSError, SafetensorError) as error:
+        raise XlalError(f"{path} is missing or damaged. Copy the model again.") from error
+
+
+def _weights(kind: Any, name: str | Path) -> tuple[PreTrainedModel, bool]:
+    """The model, and whether the checkpoint had all of it."""
+    model, report = kind.from_pretrained(
+        name, use_safetensors=True, trust_remote_code=False, dtype=torch.float32, output_loading_info=True
+    )
+    return model, not report["missing_keys"]
+
+
+@contextmanager
+def _opening(name: str | Path) -> Iterator[None]:
+    if not Path(name).is_dir() and not HUB_NAME.fullmatch(str(name)):
+        raise XlalError(f"Cannot open the model {name}: there is no such folder.")
+    try:
+        with _quiet():
+            yield
+    except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise XlalError(
+            f"Cannot open the model {name}. Give a folder with safetensors weights and a tokenizer, or a "
+            f"Hugging Face name (which needs the network the first time).\nCause: {cause}"
+        ) from error
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import copy
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,7 @@ from xlal.model.subwords import Window
 from xlal.text.layout import Floats, Ints, Layout
 from xlal.text.tags import TagSet
 
+IOB2 = "IOB2"
 LONGEST_WINDOW = 512
 # A new type's logit starts this far below O's: too low to be predicted, near enough to be learnt soon.
 NEW_TYPE_GAP = 4.0
@@ -40,11 +41,19 @@ class Network:
     def load(cls, name: str | Path, *, fresh_tags: TagSet | None = None) -> "Network":
         """Open a folder or Hub name. With `fresh_tags` it may be a bare encoder: it gets a new last layer."""
         network = cls(*checkpoint.load(name, trained=fresh_tags is None), str(name))
-        if fresh_tags is not None:
-            shape = (len(fresh_tags), network.weights[f"{network.classifier}.weight"].shape[1])
-            weight = torch.normal(0, 0.02, shape, generator=torch.Generator().manual_seed(0))
-            network._set_classifier(fresh_tags, weight, torch.zeros(len(fresh_tags)))
-        return network
+        if fresh_tags is None:
+            return network
+        weight, bias = (f"{network.classifier}.{part}" for part in ("weight", "bias"))
+        shape, generator = (
+            (len(fresh_tags), network.weights[weight].shape[1]),
+            torch.Generator().manual_seed(0),
+        )
+        last = {weight: torch.normal(0, 0.02, shape, generator=generator), bias: torch.zeros(len(fresh_tags))}
+        return network.variant(last, fresh_tags.tags, IOB2)
+
+    @property
+    def scheme(self) -> str | None:
+        return getattr(self.model.config, "tag_scheme", None)
 
     @property
     def labels(self) -> list[str]:
@@ -71,8 +80,7 @@ class Network:
 
     def log_probabilities(self, logits: Floats, bounds: Ints, tagset: TagSet) -> Floats:
         """`[words, tags]` for a task, from this network's `[words, labels]`."""
-        iob2 = getattr(self.model.config, "tag_scheme", None) == "IOB2"
-        return labels.log_probabilities(logits, bounds, self.labels, tagset, iob2=iob2)
+        return labels.log_probabilities(logits, bounds, self.labels, tagset, iob2=self.scheme == IOB2)
 
     def read(self, batch: Sequence[Window], layers: Sequence[int] = ()) -> list[Tensor]:
         """Per word, in fp32: the logits, then its state after each of `layers`.
@@ -96,29 +104,31 @@ class Network:
         linear.lay_out(self.model.base_model, self.device, self.dtype)
 
     def relabelled(self, tagset: TagSet) -> "Network":
-        """A network to train, whose last layer predicts a task's tags and keeps what this one knows of them.
+        """A network to train, whose last layer has a task's tags and keeps what this one knows of them."""
+        mix, new = (
+            torch.from_numpy(part).to(self.device) for part in labels.starting_mix(self.labels, tagset)
+        )
+        weight, bias = (f"{self.classifier}.{part}" for part in ("weight", "bias"))
+        last = {weight: mix @ self.weights[weight], bias: mix @ self.weights[bias] - NEW_TYPE_GAP * new}
+        return self.variant(last, tagset.tags, IOB2)
 
-        It shares this one's tensors, as training works on copies of those that it changes.
+    def variant(self, weights: Mapping[str, Tensor], names: Sequence[str], scheme: str | None) -> "Network":
+        """A network with other labels and some other weights.
+
+        It shares the rest of this one's tensors, as training works on copies of those that it changes.
         """
         other = copy.copy(self)
         shared = {id(p): nn.Parameter(p.data, p.requires_grad) for p in self.model.parameters()}
         self.use_weights()  # Drops laid-out weights, which cannot be copied.
-        other.model, other.weights = copy.deepcopy(self.model, shared), dict(self.weights)
-        mix, new = (
-            torch.from_numpy(part).to(self.device) for part in labels.starting_mix(self.labels, tagset)
-        )
-        weight, bias = (mix @ self.weights[f"{self.classifier}.{part}"] for part in ("weight", "bias"))
-        other._set_classifier(tagset, weight, bias - NEW_TYPE_GAP * new)
+        other.model = copy.deepcopy(self.model, shared)
+        other.weights = self.weights | {key: weight.to(self.device) for key, weight in weights.items()}
+        width = self.weights[f"{self.classifier}.weight"].shape[1]
+        other.model.set_submodule(self.classifier, nn.Linear(width, len(names), device=self.device))
+        other.model.config.id2label = dict(enumerate(names))
+        other.model.config.label2id = {name: number for number, name in enumerate(names)}
+        other.model.config.tag_scheme = scheme
+        other.use_weights()
         return other
-
-    def _set_classifier(self, tagset: TagSet, weight: Tensor, bias: Tensor) -> None:
-        key = self.classifier
-        self.model.set_submodule(key, nn.Linear(weight.shape[1], len(tagset), device=self.device))
-        self.weights |= {f"{key}.weight": weight.to(self.device), f"{key}.bias": bias.to(self.device)}
-        self.model.config.id2label = dict(enumerate(tagset.tags))
-        self.model.config.label2id = dict(tagset.index)
-        self.model.config.tag_scheme = "IOB2"
-        self.use_weights()
 
     def save(self, folder: Path) -> None:
         """Write an ordinary fp32 checkpoint."""

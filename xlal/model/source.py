@@ -12,6 +12,7 @@ from xlal.errors import XlalError
 from xlal.formats.published import Data, Published, corpus_of
 from xlal.model import calibration, labels
 from xlal.model.network import Network
+from xlal.model.origin import Origin
 from xlal.model.tagger import Tagger
 from xlal.model.training import FEWEST_STEPS, Schedule, Targets, train
 from xlal.progress import log
@@ -42,6 +43,8 @@ def make_source(data: Sequence[Data] = (), base: str | Path | None = None, epoch
     snapshot = cache_folder() / "sources" / f"{key}.snapshot"
     folder = cached("sources", key, lambda draft: _train(corpora, base, epochs, draft, snapshot))
     snapshot.unlink(missing_ok=True)
+    if not Origin.read(folder):
+        Origin(str(Path(base).absolute()) if files else base, corpora == [ENGLISH]).write(folder)
     return folder
 
 
@@ -56,6 +59,8 @@ def keep_source(source: Tagger, folder: Path) -> None:
 
     if not Path(source.network.name).is_relative_to(cache_folder()):
         source.save(folder)
+        if origin := Origin.read(source.network.name):
+            origin.write(folder)
         return
     with atomic(folder) as draft:
         shutil.copytree(source.network.name, draft, copy_function=link_weights)

@@ -1,7 +1,7 @@
 """From words to windows of subword ids that fit the model, with one reading for every word."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
@@ -45,7 +45,7 @@ def windows(layout: Layout, tokenizer: PreTrainedTokenizerBase, limit: int) -> l
     return found
 
 
-def batches(items: Sequence[Window], subwords: int) -> Iterator[list[Window]]:
+def batches(items: Iterable[Window], subwords: int) -> Iterator[list[Window]]:
     """Consecutive windows, as many at a time as hold at most `subwords` ids."""
     batch: list[Window] = []
     size = 0

@@ -4,22 +4,18 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
+import torch
 
 from xlal.chain import Chain
 from xlal.errors import XlalError
-from xlal.model import calibration, encoder, labels
+from xlal.model import calibration, checkpoint, encoder, labels
 from xlal.model.card import card
 from xlal.model.features import Featuriser
 from xlal.model.head import Head
-from xlal.model.lexical import CaseHabits
 from xlal.model.network import Network
-from xlal.model.projection import Projection
-from xlal.storage import new_folder, read_versioned, write_json, write_text
+from xlal.storage import new_folder, write_json, write_text
 from xlal.text.layout import Floats, Ints, Layout
 from xlal.text.sentence import Corpus, Sentence
 from xlal.text.tags import TagSet
@@ -73,6 +69,10 @@ class Tagger:
         layout = Layout(sentences)
         return Prediction.of(self.chain(layout), layout, self.tagset, self.temperature)
 
+    def alone(self) -> "Tagger":
+        """Just its checkpoint, which tags quickest and can be a source."""
+        return self
+
     def only(self, types: Sequence[str]) -> "Tagger":
         """The same tagger for just these types, under these names. Others count as O."""
         for name in types:
@@ -116,6 +116,9 @@ class HeadTagger(Tagger):
         scores = np.concatenate([part.scores for part in parts])
         return Chain(scores, parts[0].transitions, layout.bounds)
 
+    def alone(self) -> Tagger:
+        raise XlalError("A head is not a checkpoint, and cannot be a source. Give a run's model/ folder.")
+
     def only(self, types: Sequence[str]) -> "Tagger":
         if TagSet.of(types) != self.tagset:
             raise XlalError(f"A head tags exactly the types that it learnt: {', '.join(self.tagset.types)}.")
@@ -127,47 +130,19 @@ class HeadTagger(Tagger):
 
     def save_over(self, folder: Path, source: Path) -> None:
         """Save the head in `folder`, to be used with the checkpoint saved at `source`."""
-        parts = {
-            "head": self.head,
-            "projection": self.featuriser.projection,
-            "habits": self.featuriser.habits,
-        }
-        arrays = {f"{part}.{name}": array for part in parts for name, array in vars(parts[part]).items()}
         folder.mkdir(parents=True, exist_ok=True)
-        save_file(arrays, folder / HEAD)
+        self.save_arrays(folder)
         self._save_settings(
             folder,
             source=Path(os.path.relpath(source, folder)).as_posix(),
             fingerprint=self.network.fingerprint(),
         )
 
-
-def load(model: str | Path) -> Tagger:
-    """Open a model that xlal saved, or any token-classification checkpoint by folder or Hub name."""
-    folder = Path(model)
-    settings = read_versioned(folder / SETTINGS, FORMAT) if (folder / SETTINGS).is_file() else {}
-    temperature, description = settings.get("temperature", 1.0), settings.get("description") or str(model)
-    if "source" not in settings:
-        network = Network.load(model)
-        tagset = (
-            TagSet.of(settings["types"])
-            if "types" in settings
-            else labels.own_tags(network.labels, str(model))
-        )
-        return Tagger(network, tagset, temperature, description)
-    source = folder / settings["source"]
-    if not source.is_dir() or (network := Network.load(source)).fingerprint() != settings["fingerprint"]:
-        raise XlalError(f"{model} is a head, and needs the source that it was fitted on, at {source}.")
-    try:
-        arrays = load_file(folder / HEAD)
-    except (OSError, SafetensorError) as error:
-        raise XlalError(f"{folder / HEAD} is missing or damaged. Copy the model again.") from error
-
-    def part(name: str) -> dict[str, Any]:
-        return {key.split(".")[1]: array for key, array in arrays.items() if key.startswith(f"{name}.")}
-
-    tagset = TagSet(tuple(settings["types"]))
-    featuriser = Featuriser(network, tagset, Projection(**part("projection")), CaseHabits(**part("habits")))
-    return HeadTagger(
-        network, tagset, temperature, description, featuriser=featuriser, head=Head(**part("head"))
-    )
+    def save_arrays(self, folder: Path) -> None:
+        parts = {
+            "head": self.head,
+            "projection": self.featuriser.projection,
+            "habits": self.featuriser.habits,
+        }
+        arrays = {f"{part}.{name}": array for part in parts for name, array in vars(parts[part]).items()}
+        checkpoint.save_tensors({key: torch.tensor(array) for key, array in arrays.items()}, folder / HEAD)

@@ -1,30 +1,25 @@
-"""The one loop that trains the encoder: for the source, for consolidation and for `--learner finetune`."""
+"""Train a network to tag: for the source, for consolidation and for `--learner finetune`."""
 
 import hashlib
 import math
-import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from xlal.model.descent import Optimiser
 from xlal.model.network import Network
 from xlal.model.subwords import Window, batches
-from xlal.progress import log, progress
-from xlal.storage import atomic, digest
+from xlal.storage import digest
 from xlal.text.layout import Flags, Floats, Layout
 
 CLASSIFIER_SPEEDUP = 10
-WARM_UP = 0.1
 FEWEST_STEPS = 100
 MOST_EPOCHS = 5
 SUBWORDS_AT_ONCE = 2048  # Bounds memory; a larger batch adds up its gradient in parts.
-SECONDS_BETWEEN_SNAPSHOTS = 60.0
 
 
 @dataclass(frozen=True)
@@ -76,22 +71,22 @@ def train(
 ) -> None:
     """Train in place. An interrupted call goes on from `snapshot`, which the caller removes at the end."""
     steps = _steps(network.windows(layout), targets, schedule, np.random.default_rng(seed))
-    optimiser = _Optimiser(network, schedule.rate)
-    job = digest(network.fingerprint(), asdict(schedule), seed, targets.digest())
-    done = optimiser.restore(snapshot, job) if snapshot else 0
-    if done:
-        log.info("%s: going on from step %d of %d", task, done, len(steps))
     sizes = [sum(len(window.ids) for window in step) for step in steps]
-    warm_up = max(WARM_UP * len(steps), 1)
-    saved = time.monotonic()
-    with progress(task, sum(sizes), sum(sizes[:done])) as advance, torch.enable_grad():
-        for number in range(done, len(steps)):
-            _backward(network, steps[number], targets)
-            optimiser.step(min((number + 1) / warm_up, (len(steps) - number) / max(len(steps) - warm_up, 1)))
-            if snapshot is not None and time.monotonic() - saved >= SECONDS_BETWEEN_SNAPSHOTS:
-                optimiser.save(snapshot, job, number + 1)
-                saved = time.monotonic()
-            advance(sizes[number])
+    job = digest(network.fingerprint(), asdict(schedule), seed, targets.digest())
+    last = f"{network.classifier}."
+    for module in network.model.modules():
+        if isinstance(module, nn.Embedding):
+            module.requires_grad_(False)
+
+    optimiser = Optimiser(
+        network.model,
+        lambda key: schedule.rate * (CLASSIFIER_SPEEDUP if key.startswith(last) else 1),
+        network.weights,
+    )
+    network.weights |= optimiser.weights
+    optimiser.descend(
+        sizes, lambda step: _backward(network, steps[step], targets), task=task, job=job, snapshot=snapshot
+    )
     network.use_weights()
 
 
@@ -117,67 +112,3 @@ def _backward(network: Network, step: Sequence[Window], targets: Targets) -> Non
         weights = torch.tensor(targets.weights[words] / total, dtype=torch.float32, device=network.device)
         (logits,) = network.read(batch)
         (word_losses(logits, tags, soft) @ weights).backward()
-
-
-class _Optimiser:
-    """AdamW on the network's fp32 weights, from gradients in its working precision. Embeddings are frozen."""
-
-    def __init__(self, network: Network, rate: float) -> None:
-        for module in network.model.modules():
-            if isinstance(module, nn.Embedding):
-                module.requires_grad_(False)
-        self.working = {key: p for key, p in network.model.named_parameters() if p.requires_grad}
-        self.weights = {key: network.weights[key].clone() for key in self.working}
-        network.weights |= self.weights
-        network.use_weights()
-        for weight in self.weights.values():
-            weight.grad = torch.zeros_like(weight)
-        last = f"{network.classifier}."
-        self.rates = [rate, rate * CLASSIFIER_SPEEDUP]
-        groups = [
-            {"params": [weight for key, weight in self.weights.items() if key.startswith(last) == in_last]}
-            for in_last in (False, True)
-        ]
-        self.adam = torch.optim.AdamW(groups, fused=True)
-
-    @torch.no_grad()
-    def step(self, share_of_rate: float) -> None:
-        for key, parameter in self.working.items():
-            if parameter.grad is not None and (gradient := self.weights[key].grad) is not None:
-                gradient.copy_(parameter.grad)
-                parameter.grad = None
-        nn.utils.clip_grad_norm_(self.weights.values(), 1.0)
-        for group, rate in zip(self.adam.param_groups, self.rates, strict=True):
-            group["lr"] = rate * share_of_rate
-        self.adam.step()
-        self._publish()
-
-    @torch.no_grad()
-    def _publish(self) -> None:
-        for key, parameter in self.working.items():
-            parameter.copy_(self.weights[key])
-
-    def save(self, path: Path, job: str, done: int) -> None:
-        tensors = {"done": torch.tensor(done)}
-        for key, weight in self.weights.items():
-            tensors |= {key: weight} | {
-                f"{key}/{part}": value for part, value in self.adam.state[weight].items()
-            }
-        with atomic(path) as draft:
-            save_file(tensors, draft, {"job": job})
-
-    def restore(self, path: Path, job: str) -> int:
-        """The steps already done: none, unless `path` is a sound snapshot of this very job."""
-        try:
-            with safe_open(path, "pt") as stored:
-                if stored.metadata() != {"job": job}:
-                    return 0
-            tensors = load_file(path)
-        except (FileNotFoundError, SafetensorError):
-            return 0
-        for key, weight in self.weights.items():
-            weight.copy_(tensors[key])
-            parts = ("step", "exp_avg", "exp_avg_sq")
-            self.adam.state[weight] = {p: tensors[f"{key}/{p}"].to(weight.device, copy=True) for p in parts}
-        self._publish()
-        return int(tensors["done"])

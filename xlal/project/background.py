@@ -13,11 +13,12 @@ RESTART_SECONDS = 10
 
 
 class Background:
-    """If the process dies, as it may when memory runs out, it is started again."""
+    """If the process dies, as it may when memory runs out, it is started again, and then does not adapt."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, single_words: bool = False) -> None:
         self.status: dict[str, str | None] = {"doing": None, "error": None}
         self._command = [sys.executable, "-P", "-m", "xlal.project.worker", str(folder.absolute())]
+        self._command += ["single-words"] * single_words
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._follow, daemon=True)
 
@@ -57,4 +58,5 @@ class Background:
             self.status = {"doing": None, "error": error}
             if self._stopped.wait(RESTART_SECONDS):
                 return
+            self._command += ["no-adapting"] * ("no-adapting" not in self._command)
             self._process = self._start()

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from xlal.learning.task import check_source, weaknesses
-from xlal.model import subwords
+from xlal.learning.task import weaknesses
+from xlal.model import origin, subwords
+from xlal.model.adaptation import can_adapt
 from xlal.model.source import keep_source
 from xlal.model.tagger import Tagger
 from xlal.project import store, types
@@ -18,7 +19,7 @@ from xlal.project.intake import Intake
 from xlal.project.store import Role
 from xlal.project.types import EntityType
 from xlal.query.beliefs import Question
-from xlal.storage import new_folder, write_text
+from xlal.storage import new_folder, remove, write_text
 from xlal.text.layout import Layout
 from xlal.text.segment import Conventions
 from xlal.text.tags import TagSet
@@ -35,9 +36,14 @@ When you are not sure, say so. A skipped word does no harm, and a wrong answer d
 
 
 def create(
-    folder: Path, intake: Intake, entity_types: Sequence[EntityType], conventions: Conventions, source: Tagger
+    folder: Path,
+    intake: Intake,
+    entity_types: Sequence[EntityType],
+    conventions: Conventions,
+    source: Tagger,
+    *,
+    adapt: bool,
 ) -> None:
-    check_source(source)
     settings = {
         "id": uuid.uuid4().hex,
         "made_in": str(Path.cwd()),
@@ -50,6 +56,8 @@ def create(
         write_text(draft / TYPES, types.as_toml(entity_types))
         write_text(draft / GUIDELINES, FIRST_GUIDELINES)
         keep_source(source, draft / SOURCE)
+        if not (adapt and can_adapt(source)):
+            remove(draft / SOURCE / origin.FILE)
         with Project.open(draft) as project, project.writing():
             for each in intake.labelled:
                 label = label_record(Question(each.sentence, 0, len(each.tags)), each.tags)

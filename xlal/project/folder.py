@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from xlal.errors import XlalError
+from xlal.model.origin import Origin
 from xlal.project import types
 from xlal.project.history import History, Kind
 from xlal.project.store import Role, Store
@@ -52,6 +53,7 @@ class Project:
             raise XlalError(f"{folder} is not a project: it has no {STORE}. Make one with xlal init.")
         self.folder = Path(folder)
         self.cache = self.folder / CACHE
+        self.adapted, self.adapting_note = self.cache / "adapted", self.cache / "adapting.txt"
         self.store = Store(self.folder / STORE)
         self.conventions = Conventions(**self.store.settings["conventions"])
         self.history, self._last = History(), through
@@ -77,6 +79,14 @@ class Project:
     @property
     def tagset(self) -> TagSet:
         return TagSet.of(self.history.names)
+
+    @property
+    def source(self) -> Path:
+        return self.adapted if self.adapted.exists() else self.folder / SOURCE
+
+    @property
+    def awaits_adapting(self) -> bool:
+        return Origin.read(self.source) is not None
 
     @cached_property
     def held_out(self) -> list[int]:

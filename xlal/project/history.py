@@ -46,14 +46,13 @@ class Action:
 
     @property
     def subject(self) -> tuple[Question, str] | None:
-        """The name or plain word that it gives for the word that was asked about, and its type or O."""
-        label = self.labels[0]
+        """Its first name in the asked words, with its type; or the one word asked about, with O."""
+        label, asked = self.labels[0], self.labels[0].question
         for claim in () if self.held_out or self.kind == Kind.IMPORT else label.claims():
-            start, stop = label.start + claim.start, label.start + claim.stop
-            if start < label.question.stop and stop > label.question.start:
-                return Question(label.question.sentence, start, stop), str(label.tags[claim.start])[
-                    2:
-                ] or OUTSIDE
+            words = Question(asked.sentence, label.start + claim.start, label.start + claim.stop)
+            name = str(label.tags[claim.start])[2:]
+            if words.start < asked.stop and words.stop > asked.start and (name or words == asked):
+                return words, name or OUTSIDE
         return None
 
     @property

@@ -1,17 +1,14 @@
 """Set text aside for scoring, at random, in the largest units that the text has enough of."""
 
-from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from xlal.text.layout import Flags, Ints
+from xlal.text.overlap import overlapping
 from xlal.text.sentence import Sentence
-from xlal.text.spelling import composed
 
 FEWEST_UNITS = 5
-RUN = 30  # So many letters in a row are seldom shared by chance.
 
 
 def choose(
@@ -26,7 +23,7 @@ def choose(
     A document repeats its names, so sentences held out from it would flatter a model that learnt the rest.
     """
     sizes = np.array([len(sentence) for sentence in sentences]) * usable
-    barred = [*labelled, *_overlapping(sentences, labelled)]
+    barred = [*labelled, *overlapping(sentences, (sentences[place] for place in labelled))]
     target = share * np.delete(sizes, barred).sum()
     for name, units in _units(sentences).items():
         words = np.bincount(units, sizes)
@@ -39,32 +36,6 @@ def choose(
         if name == "sentence" or (np.count_nonzero(words) >= FEWEST_UNITS and held >= target / 2):
             break
     return np.isin(units, chosen) & usable, name
-
-
-def letters(words: Sequence[str]) -> str:
-    """What is left of a text without its case, its Unicode spelling and where it was cut into words."""
-    return composed("".join(words).casefold())
-
-
-def _overlapping(sentences: Sequence[Sentence], labelled: Collection[int]) -> Iterator[int]:
-    """Sentences whose text is also in labelled ones, as when a whole paragraph was labelled as one."""
-
-    def runs(sentence: Sentence) -> list[str]:
-        """The letters from each word's start on."""
-        words = [letters([word]) for word in sentence.words]
-        text, starts = "".join(words), accumulate(map(len, words[:-1]), initial=0)
-        return [text[start : start + RUN] for start in starts]
-
-    known = sorted({run for place in labelled for run in runs(sentences[place])})
-
-    def is_known(run: str) -> bool:
-        return "".join(known[(at := bisect_left(known, run)) : at + 1]).startswith(run)
-
-    for place, sentence in enumerate(sentences if known else ()):
-        first, *rest = runs(sentence)
-        found = [is_known(run) for run in (first, *(run for run in rest if len(run) == RUN))]
-        if 3 * sum(found) >= len(found):
-            yield place
 
 
 def _units(sentences: Sequence[Sentence]) -> dict[str, Ints]:

@@ -16,6 +16,7 @@ from xlal.progress import log
 from xlal.project import holdout
 from xlal.project.store import Entry, Role
 from xlal.text.junk import junk_kind
+from xlal.text.overlap import letters
 from xlal.text.sentence import Corpus, Origin, Sentence
 from xlal.text.spelling import printable
 from xlal.text.tags import OUTSIDE, Tags, TagSet
@@ -96,7 +97,7 @@ def take_in(
 
 def _give_roles(intake: Intake, sentences: Sequence[Sentence], share: float) -> None:
     labelled = {each.sentence for each in intake.labelled}
-    keys = [holdout.letters(sentence.words) for sentence in sentences]
+    keys = [letters(sentence.words) for sentence in sentences]
     seen = {keys[place] for place in labelled}
     roles = [Role.POOL] * len(sentences)
     for place, (sentence, key) in enumerate(zip(sentences, keys, strict=True)):

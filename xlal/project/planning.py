@@ -1,7 +1,7 @@
 """From a refit to the questions that come next."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -14,7 +14,10 @@ from xlal.project.history import Action, Kind
 from xlal.project.pupil import Pupil
 from xlal.project.queue import MOST_UNLEARNT
 from xlal.query.beliefs import Question
-from xlal.text.layout import Flags, Ints, Layout
+from xlal.query.costs import Prices
+from xlal.query.doubt import least_confidence
+from xlal.query.pace import fitted_prices
+from xlal.text.layout import Flags, Ints
 from xlal.text.tags import completed
 
 # Longer than is ever used, as answers given during a refit cover some, and variety passes over others.
@@ -23,24 +26,30 @@ SOUGHT_EVERY = 3
 MOST_SOUGHT = 8
 MOST_SKIPS = 2
 REST = 60  # Answers.
+TIMED_ANSWERS = 300
 
 
-def plan(pupil: Pupil, seeker: Seeker) -> Plan:
+def plan(pupil: Pupil, seeker: Seeker, *, timed: bool = True) -> Plan:
+    """If it is `timed`, questions are the stretches that pay best at the linguist's own pace."""
     through, sought = pupil.history.through, seeker.wanted()
     for each in sought:
         seeker.prepare(each)
     loop = pupil.loop()
     pool, answers = loop.pool, list(pupil.history.live(Kind.ANSWER))
+    loop.timed, loop.prices = timed, _prices(answers)
     # Skipping a word leaves the model's doubt of it whole, so it would come back for ever.
-    skips = _word_types(pupil, pool, (each for each in answers if each.verdict in ("unsure", "bad text")))
+    skips = _word_types(pupil, loop, (each for each in answers if each.verdict in ("unsure", "bad text")))
     loop.open[np.isin(pool.type_of, [word for word in skips if skips[word] >= MOST_SKIPS])] = False
     # One answer hardly dents a frequent word's summed doubt, so it would lead every plan.
-    resting = np.isin(pool.type_of, list(_word_types(pupil, pool, answers[:REST])))
+    resting = np.isin(pool.type_of, [] if timed else list(_word_types(pupil, loop, answers[:REST])))
     streams = [
         [(found, each.name) for found in islice(seeker.questions(each, loop), MOST_SOUGHT)] for each in sought
     ]
     seeking = dict(islice(by_turns(*streams), MOST_SOUGHT))
-    questions = [question for question in islice(_in_order(loop, resting), LENGTH) if question not in seeking]
+    left = loop.open.copy()
+    for question in seeking:
+        left[question.words(pool)] = False
+    questions = list(islice(_in_order(loop, left, resting), LENGTH))
     for turn, question in enumerate(seeking):
         questions.insert(1 + turn * SOUGHT_EVERY, question)
     ids, path = list(pupil.ids), loop.chain.best_path()
@@ -51,27 +60,37 @@ def plan(pupil: Pupil, seeker: Seeker) -> Plan:
         proposals.append(
             Proposal(question=asked, guess_start=start, guess=guess, seeking=seeking.get(question))
         )
-    final = not pupil.unread and len(questions) == np.count_nonzero(loop.open)
-    return Plan(through=through, proposals=proposals, final=final)
+    return Plan(through=through, proposals=proposals, final=not pupil.unread and not left.any())
 
 
-def _in_order(loop: Loop, resting: Flags) -> Iterator[Question]:
-    """The strategy's questions and then, as it asks little of each word type, any word that is left."""
-    beliefs, asked = loop.beliefs(), set()
-    beliefs.open[resting] = False
+def _prices(answers: Sequence[Action]) -> Prices:
+    """From the latest timings of whoever answered last. Corrections, notes and skips take their own time."""
+    own = (each for each in answers if each.who == answers[0].who and not (each.replaces or each.note))
+    timings = ((each.labels[0].cost, each.seconds) for each in own if each.labels[0].cost.words)
+    return fitted_prices(list(islice(timings, TIMED_ANSWERS)))
+
+
+def _in_order(loop: Loop, left: Flags, resting: Flags) -> Iterator[Question]:
+    """The strategy's questions and then, as it asks little of each word or sentence, any word that is `left`.
+
+    Each question's words are taken out of `left` as it is given.
+    """
+    beliefs = replace(loop.beliefs(), open=left & ~resting)
     for question in loop.strategy(beliefs, np.random.default_rng(len(loop.answers))):
-        asked.add(question)
+        left[question.words(loop.pool)] = False
         yield question
-    rest = (Question.word(loop.pool, word) for word in map(int, np.flatnonzero(loop.open)))
-    yield from (question for question in rest if question not in asked)
+    for word in np.flatnonzero(left).tolist():
+        left[word] = False
+        yield Question.word(loop.pool, word)
 
 
-def _word_types(pupil: Pupil, pool: Layout, answers: Iterable[Action]) -> Counter[int]:
-    """How often each was asked about in these answers."""
-    questions = (action.labels[0].question for action in answers)
-    return Counter(
-        int(pool.type_of[pool.bounds[pupil.ids[each.sentence]] + each.start]) for each in questions
-    )
+def _word_types(pupil: Pupil, loop: Loop, answers: Iterable[Action]) -> Counter[int]:
+    """How often each was the most doubtful word of these answers' questions."""
+    found: Counter[int] = Counter()
+    for asked in (action.labels[0].question for action in answers):
+        words = replace(asked, sentence=pupil.ids[asked.sentence]).words(loop.pool)
+        found[int(loop.pool.type_of[words][least_confidence(loop.marginals[words]).argmax()])] += 1
+    return found
 
 
 def _guess(loop: Loop, path: Ints, question: Question) -> tuple[int, tuple[str, ...]]:

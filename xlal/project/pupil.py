@@ -9,12 +9,12 @@ import numpy as np
 from xlal.learning.answers import Answer
 from xlal.learning.loop import Loop
 from xlal.learning.task import Task
-from xlal.model import labels, tagger
+from xlal.model import labels, saved
 from xlal.model.features import Features, Projected
 from xlal.model.tagger import Tagger
 from xlal.progress import progress
 from xlal.project.encodings import Encodings, leading
-from xlal.project.folder import SOURCE, Project
+from xlal.project.folder import Project
 from xlal.project.history import Action, Kind, respelt
 from xlal.project.store import Role
 from xlal.query.beliefs import Question
@@ -38,7 +38,7 @@ class Pupil:
 
     def __init__(self, project: Project, *, quick: bool = False) -> None:
         self.project, self.history = project, project.history
-        self.source = tagger.load(project.folder / SOURCE)
+        self.source = saved.load(project.source)
         self.encodings = Encodings(project, self.source.network)
         self.unread = project.store.ranked(Role.POOL)
         self.ids: dict[int, int] = {}  # to each one's place in the pool

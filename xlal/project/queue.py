@@ -7,6 +7,7 @@ from xlal.project.folder import Project
 from xlal.project.history import Kind
 from xlal.project.variety import RECENT, Look
 from xlal.query.beliefs import Question
+from xlal.text.tags import Tags
 
 # A person never gets this far ahead of the model. A script would, and its answers would teach little.
 MOST_UNLEARNT = 100
@@ -46,11 +47,11 @@ class Queue:
             return None
         history = self.project.history
         latest = [action.labels[0] for action in islice(history.live(Kind.ANSWER), RECENT)]
-        recent = [self._look(label.question, label.start, len(label.tags)) for label in latest]
+        recent = [self._look(label.question, label.start, label.tags) for label in latest]
         best: tuple[int, Proposal] | None = None
         for proposal in self.plan.proposals:
             if not history.covers(proposal.question):
-                look = self._look(proposal.question, proposal.guess_start, len(proposal.guess))
+                look = self._look(proposal.question, proposal.guess_start, proposal.guess)
                 if (sameness := look.sameness(recent)) < (best[0] if best else RECENT + 1):
                     best = sameness, proposal
                 if not sameness:
@@ -71,6 +72,6 @@ class Queue:
         seeking = proposal.seeking and history.name_now(proposal.seeking, since)
         return proposal.model_copy(update={"guess": guess, "seeking": seeking})
 
-    def _look(self, question: Question, start: int, length: int) -> Look:
+    def _look(self, question: Question, start: int, tags: Tags) -> Look:
         sentence = self.project.store.entry(question.sentence).sentence
-        return Look.of(sentence, question, slice(start, start + length))
+        return Look.of(sentence, question, start, tags)

@@ -12,6 +12,11 @@ from xlal.project.history import History, Kind
 from xlal.project.trained import Trained, changes_since
 
 VERDICTS = ("name", "not a name", "untyped name", "unsure", "bad text")
+SOURCES = {
+    "adapted": "Adapted to this text",
+    "waiting": "Not adapted to this text yet. A session or xlal train does that, in some minutes",
+    "shared": "Used as it was given",
+}
 
 
 def status(project: Project) -> dict[str, Any]:
@@ -30,6 +35,7 @@ def status(project: Project) -> dict[str, Any]:
         "language": project.conventions.language,
         "text": text,
         "types": list(history.names),
+        "source": _source(project),
         "answers": len(answers),
         "verdicts": {verdict: verdicts[verdict] for verdict in VERDICTS},
         "words": words[Kind.ANSWER],
@@ -48,6 +54,12 @@ def status(project: Project) -> dict[str, Any]:
         and trained.model_dump(include={"f1", "sentences"})
         | {"folder": str(project.folder / MODEL), "behind": changes_since(project, trained.through)},
     }
+
+
+def _source(project: Project) -> dict[str, Any]:
+    state = "adapted" if project.adapted.exists() else "waiting" if project.awaits_adapting else "shared"
+    failed = state == "waiting" and project.adapting_note.is_file()
+    return {"state": state, "problem": project.adapting_note.read_text("utf-8") if failed else None}
 
 
 @lru_cache(1)  # The page asks every second, and imports can be large.
@@ -70,6 +82,8 @@ def as_rows(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
     text, scores, model = status["text"], status["scores"], status["model"]
     held_out = scores and scores["held_out"]
     yield "Text", f"{text['words']:,} words in {text['sentences']:,} sentences"
+    problem = status["source"]["problem"]
+    yield "Source", f"Not adapted to this text. {problem}" if problem else SOURCES[status["source"]["state"]]
     yield "Answers", f"{status['answers']:,} ({listed(status['verdicts'])})"
     others = {"imported": status["imported_words"], "propagated": status["propagated_words"]}
     more = "".join(f", {count:,} {kind}" for kind, count in others.items() if count)

@@ -7,10 +7,11 @@ from filelock import FileLock, Timeout
 
 from xlal.errors import XlalError
 from xlal.learning.consolidation import consolidate
-from xlal.model import tagger
+from xlal.model import saved
 from xlal.model.tagger import Tagger
 from xlal.progress import log
 from xlal.project import scoring
+from xlal.project.adapting import adapt
 from xlal.project.cached import Scores
 from xlal.project.folder import MODEL, Project
 from xlal.project.history import Kind
@@ -72,7 +73,7 @@ def _usable(project: Project) -> Trained | None:
 
 
 def _loaded(project: Project, trained: Trained) -> Tagger:
-    model = tagger.load(project.folder / MODEL)
+    model = saved.load(project.folder / MODEL)
     rename_labels(model, model.network.labels, project, trained.through)
     return replace(model, tagset=project.tagset)
 
@@ -91,6 +92,7 @@ def _interrupted_at(project: Project) -> int | None:
 
 
 def _train(project: Project, latest: Project) -> None:
+    adapt(project)
     pupil, history = Pupil(project), project.history
     pupil.read_up_to(MOST_WORDS)
     loop = pupil.loop()

@@ -7,6 +7,7 @@ from typing import Self
 from xlal.query.beliefs import Question
 from xlal.text.sentence import Sentence
 from xlal.text.spelling import folded
+from xlal.text.tags import OUTSIDE, Tags
 
 RECENT = 5
 SHARED_WORDS = 0.6
@@ -17,16 +18,20 @@ class Look:
     """What a question is like, to the person who reads it."""
 
     sentence: int
-    about: frozenset[str]  # the words asked about, and the rest of their name
+    about: frozenset[str]  # its names, and the word asked about if there is just one
     context: frozenset[str]
     kind: str
 
     @classmethod
-    def of(cls, sentence: Sentence, question: Question, name: slice) -> Self:
+    def of(cls, sentence: Sentence, question: Question, start: int, tags: Tags) -> Self:
+        """`tags`, from word `start` on, are its answer or its guess."""
         asked = sentence.words[question.start : question.stop]
         letters = "".join(asked)
         kind = "word" if any(map(str.isalpha, letters)) else "number" if letters[0].isdigit() else "mark"
-        about = frozenset(map(folded, (*asked, *sentence.words[name])))
+        names = (
+            word for word, tag in zip(sentence.words[start:], tags, strict=False) if tag and tag != OUTSIDE
+        )
+        about = frozenset(map(folded, (*names, *(asked if len(asked) == 1 else ()))))
         return cls(question.sentence, about, frozenset(sentence.words), kind)
 
     def sameness(self, recent: Sequence["Look"]) -> int:

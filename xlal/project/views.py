@@ -27,8 +27,8 @@ def question_view(project: Project, question: Question, proposal: Proposal | Non
     tags, known = (history.tags(entry.id, length, without=numbers) for numbers in (others, standing))
     held_out = entry.role == Role.HELD_OUT
     whole = held_out or 1 < question.stop - question.start == length
-    # An undo takes back the finishing of a sentence, not all its names.
-    if whole and answers and not standing:
+    # An undo takes back the finishing of several words, not all its names.
+    if (whole or question.stop - question.start > 1) and answers and not standing:
         tags = [None if tag == OUTSIDE else tag for tag in whole_tags(answers[-1].labels[0], length)]
     return asdict(question) | {
         "words": sentence.words,
@@ -76,7 +76,7 @@ def _guess(proposal: Proposal, known: Tags) -> Tags:
 def action_view(project: Project, action: Action) -> View:
     label = action.labels[0]
     sentence = project.store.entry(label.question.sentence).sentence
-    whole = action.held_out or action.kind == Kind.IMPORT
+    several = action.held_out or action.kind == Kind.IMPORT or label.question.stop - label.question.start > 1
     about = action.subject
     said = [
         {
@@ -84,7 +84,7 @@ def action_view(project: Project, action: Action) -> View:
             "label": str(label.tags[claim.start])[2:] or OUTSIDE,
         }
         for claim in sorted(label.claims(), key=lambda claim: claim.start)
-        if not whole or label.tags[claim.start] != OUTSIDE
+        if not several or label.tags[claim.start] != OUTSIDE
     ]
     return {name: getattr(action, name) for name in ("number", "kind", "who", "at", "seconds", "note")} | {
         "held_out": action.held_out,

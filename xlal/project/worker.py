@@ -5,13 +5,14 @@ however its parent ends.
 """
 
 import ctypes
+import gc
 import json
 import math
 import os
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
@@ -19,6 +20,7 @@ from typing import NoReturn
 from filelock import FileLock
 
 from xlal.errors import XlalError
+from xlal.model.origin import Origin
 from xlal.project.cached import Cached, Plan, Scores
 from xlal.project.folder import Project
 from xlal.storage import remove_drafts
@@ -28,6 +30,8 @@ CHANGES_PER_REFIT = 10
 IDLE_SHARE = 0.15
 POLL_SECONDS = 0.05
 RETRY_SECONDS = 5
+# The rest waits for the adapted source, which would have to read it again.
+WORDS_BEFORE_ADAPTING = 40_000
 
 
 @dataclass
@@ -42,22 +46,33 @@ class Chore:
     rested: float = 0.0
 
 
-def work(project: Project) -> NoReturn:
+def work(project: Project, options: Collection[str]) -> None:
+    """It returns when there is a better source to start again with."""
     report("Loading the model")
     from xlal.project import planning, scoring
+    from xlal.project.adapting import Adapting
     from xlal.project.examples import Seeker
     from xlal.project.pupil import MOST_WORDS, Pupil
 
     pupil, history = Pupil.from_cache(project, quick=True), project.history
     seeker, total = Seeker(pupil), min(pupil.words + sum(pupil.unread.values()), MOST_WORDS)
+    adapting = None
+    if Origin.read(pupil.source.network.name) and "no-adapting" not in options:
+        adapting = Adapting(project.folder, min(total, WORDS_BEFORE_ADAPTING))
     chores = [
-        Chore(Plan, lambda: planning.plan(pupil, seeker), CHANGES_PER_REFIT),
+        Chore(
+            Plan, lambda: planning.plan(pupil, seeker, timed="single-words" not in options), CHANGES_PER_REFIT
+        ),
         Chore(Scores, lambda: scoring.scores(pupil)),
     ]
     for chore in chores:
         remove_drafts(project.cache, chore.kind.FILE)
     while True:
-        reading = pupil.words < total
+        if adapting and adapting.ident and not adapting.is_alive():
+            if project.adapted.exists():
+                return
+            adapting = None
+        reading = pupil.words < (adapting.words if adapting else total)
         for chore in chores:
             project.sync()
             changes = history.through - chore.through
@@ -76,6 +91,9 @@ def work(project: Project) -> NoReturn:
             release_memory()
             if pupil.words >= total:
                 report(None)
+        elif adapting and not adapting.ident:
+            report(None)
+            adapting.start()
         else:
             time.sleep(POLL_SECONDS)
 
@@ -90,7 +108,7 @@ def report(doing: str | None, error: str | None = None) -> None:
     print(json.dumps({"doing": doing, "error": error}), flush=True)
 
 
-def main(folder: Path) -> NoReturn:
+def main(folder: Path, options: Collection[str]) -> NoReturn:
     # On Windows, libraries that look at standard input as they load would hang while it is being read.
     parent = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -104,11 +122,13 @@ def main(folder: Path) -> NoReturn:
         try:
             # A second session on the project uses the first one's plans, and takes over when that ends.
             with FileLock(folder / ".model.lock"), Project(folder) as project:
-                work(project)
+                work(project, options)
+            gc.collect()
+            release_memory()
         except (XlalError, OSError) as error:
             report(None, str(error))
             time.sleep(RETRY_SECONDS)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:])

@@ -5,7 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from xlal.query.costs import MODELLED, Prices
 from xlal.text.layout import Flags, Floats, Layout
+
+ONCE_LABELLED = 0.6
+MOST_COUNTED = 100  # Keeps the power above zero.
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +44,11 @@ class Beliefs:
     vectors: Floats  # [words, axes]
     open: Flags  # [words]: neither asked about nor answered
     timed: bool = False  # whether answers are paid for in seconds, not in words
+    prices: Prices = MODELLED
+
+    def novelty(self) -> Floats:
+        """By word type: it falls with each label, as one hardly dents a frequent word's summed doubt."""
+        return ONCE_LABELLED ** np.minimum(np.bincount(self.pool.type_of, ~self.open), MOST_COUNTED)
 
 
 Strategy = Callable[[Beliefs, np.random.Generator], Iterable[Question]]

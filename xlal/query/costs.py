@@ -5,10 +5,8 @@ from dataclasses import dataclass
 
 from xlal.errors import XlalError
 
-# Seconds. These are an assumption, not a measurement of any linguist.
-PER_QUESTION = 2.5
-PER_WORD = 0.35
-PER_ENTITY = 2.0
+# The words that completing a cut name is expected to add on that side.
+OVERHANG = 1.5
 
 BUDGET = re.compile(r"(\d+(?:,\d{3})*(?:\.\d+)?) *(w|words?|m|mins?|minutes?|h|hours?)", re.IGNORECASE)
 # By unit: how often to refit, and the point after which it is half as often.
@@ -30,7 +28,22 @@ class Cost:
 
     @property
     def minutes(self) -> float:
-        return (PER_QUESTION * self.questions + PER_WORD * self.words + PER_ENTITY * self.entities) / 60
+        return MODELLED.seconds(self) / 60
+
+
+@dataclass(frozen=True)
+class Prices:
+    """Seconds for each part of a `Cost`."""
+
+    question: float
+    word: float
+    entity: float
+
+    def seconds(self, cost: Cost) -> float:
+        return self.question * cost.questions + self.word * cost.words + self.entity * cost.entities
+
+
+MODELLED = Prices(2.5, 0.35, 2.0)  # An assumption, not a measurement of any linguist.
 
 
 @dataclass(frozen=True)
@@ -39,6 +52,7 @@ class Budget:
 
     amount: float
     unit: str
+    prices: Prices = MODELLED
 
     @classmethod
     def parse(cls, text: str) -> "Budget":
@@ -56,7 +70,7 @@ class Budget:
         return self.unit == "m"
 
     def used(self, cost: Cost) -> float:
-        return cost.minutes if self.timed else cost.words
+        return self.prices.seconds(cost) / 60 if self.timed else cost.words
 
     def next_refit(self, cost: Cost) -> float:
         """How much will have been used when the model is next refitted."""

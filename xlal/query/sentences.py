@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from xlal.query import costs
 from xlal.query.beliefs import Beliefs, Question
 from xlal.query.doubt import least_confidence
 from xlal.query.selection import ranked
@@ -20,7 +19,7 @@ def random_sentences(beliefs: Beliefs, rng: np.random.Generator) -> Iterator[Que
 def uncertain_sentences(beliefs: Beliefs, rng: np.random.Generator) -> Iterator[Question]:
     """Most doubt per second, with a little noise so that a batch varies."""
     doubt = beliefs.pool.sums(least_confidence(beliefs.marginals) * beliefs.open)
-    seconds = costs.PER_QUESTION + costs.PER_WORD * np.diff(beliefs.pool.bounds)
+    seconds = beliefs.prices.question + beliefs.prices.word * np.diff(beliefs.pool.bounds)
     return _by_score(
         beliefs, np.log(np.maximum(doubt, 1e-12) / seconds) + rng.gumbel(0, NOISE, len(doubt)), rng
     )

@@ -17,12 +17,10 @@ def types(beliefs: Beliefs, rng: np.random.Generator, doubt: Doubt = least_confi
     return (stretches if beliefs.timed else words.types)(beliefs, rng, doubt)
 
 
-PRICED_IN_TIME: dict[str, Strategy] = {
+STRATEGIES: dict[str, Strategy] = {
     "types": types,
     "types-entropy": partial(types, doubt=entropy),
     "types-margin": partial(types, doubt=margin),
-}
-STRATEGIES: dict[str, Strategy] = PRICED_IN_TIME | {
     "types-words": words.types,
     "random-words": words.random_words,
     "random-sentences": sentences.random_sentences,

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from xlal.query import costs
 from xlal.query.beliefs import Beliefs, Question
+from xlal.query.costs import OVERHANG
 from xlal.query.doubt import Doubt, least_confidence
 from xlal.text.layout import Floats, Ints
 
@@ -18,8 +18,6 @@ LONGEST = 16
 REACH = 0.5
 # What a word is still worth once its type has been asked about in this batch.
 REPEAT = 0.3
-# The words that completing a cut name is expected to add on that side.
-OVERHANG = 1.5
 CHUNK = 16_384
 
 
@@ -48,21 +46,21 @@ def stretches(
 
 
 class Offers:
-    """What each word's label is worth, and the modelled seconds that it is expected to take."""
+    """What each word's label is worth, and the seconds that it is expected to take."""
 
     def __init__(self, beliefs: Beliefs, doubt: Doubt) -> None:
-        self.beliefs, type_of = beliefs, beliefs.pool.type_of
+        self.beliefs, type_of, prices = beliefs, beliefs.pool.type_of, beliefs.prices
         doubts = np.maximum(doubt(beliefs.marginals), 1e-9) * beliefs.open
         most = np.full(len(beliefs.pool.word_types), 1e-9)
         np.maximum.at(most, type_of, doubts)
         # A type's doubtful occurrences, each counted by its squared doubt against that of the most doubtful.
         occurrences = np.bincount(type_of, doubts**2) / most**2
         self.worth = doubts * occurrences[type_of] ** REACH
-        self.shares = np.ones(len(most))  # by word type
+        self.shares = beliefs.novelty()  # by word type
         begins, continues = (beliefs.marginals[:, first::2].sum(axis=1) for first in (1, 2))
-        self.seconds = costs.PER_WORD + costs.PER_ENTITY * begins
-        self.opening = costs.PER_QUESTION + continues * (costs.PER_ENTITY + OVERHANG * costs.PER_WORD)
-        self.closing = np.roll(continues, -1) * OVERHANG * costs.PER_WORD
+        self.seconds = prices.word + prices.entity * begins
+        self.opening = prices.question + continues * (prices.entity + OVERHANG * prices.word)
+        self.closing = np.roll(continues, -1) * OVERHANG * prices.word
 
     def rates(self, starts: Ints) -> Floats:
         """`[starts, lengths from 1]`: worth a second, or 0 unless all are open words of one sentence."""

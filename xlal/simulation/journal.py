@@ -16,7 +16,7 @@ from xlal.storage import atomic, read_versioned, write_json, write_text
 from xlal.text.layout import Floats
 
 FORMAT = 1
-METHOD = 1  # Raise it when runs would come out differently, so that old and new are never mixed.
+METHOD = 2  # Raise it when runs would come out differently, so that old and new are never mixed.
 SETTINGS = "settings.json"
 PROGRESS = "progress.safetensors"
 RESULT = "run.json"

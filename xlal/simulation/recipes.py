@@ -12,7 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from xlal.errors import XlalError
 from xlal.formats.published import Data, Published, corpus_of
 from xlal.progress import log
-from xlal.text.sentence import Corpus
+from xlal.text.overlap import overlapping
+from xlal.text.sentence import Corpus, Sentence
 from xlal.text.tags import TagSet
 
 PACKAGED = Path(str(resources.files("xlal.recipes") / "__init__.py")).parent
@@ -31,6 +32,7 @@ class Recipe:
     budget: str = "1000w"
     source: str | None = None
     train: tuple[Data, ...] = ()
+    text: tuple[Data, ...] = ()
 
     def types_for(self, pool: Corpus) -> tuple[str, ...]:
         return TagSet.of(self.types or pool.types).types
@@ -57,6 +59,17 @@ class Recipe:
         if absent := {*types, *scored.types} - set(kept.types):
             log.warning("%s: the pool has no %s to learn from.", self.name, ", ".join(sorted(absent)))
         return kept, scored
+
+    def raw_text(self, pool: Corpus, scored: Corpus) -> list[Sentence]:
+        """What the source adapts to: the pool, and whatever of `text` is new and is not held out."""
+        extra = list({each.words: each for item in self.text for each in corpus_of(item).sentences}.values())
+        others = [pool, scored, *(corpus_of(part) for part in (self.test, self.dev) if part and extra)]
+        seen = set(overlapping(extra, (each for part in others if extra for each in part.sentences)))
+        if extra:
+            log.info(
+                "%s: sentences of extra text: %d, less %d pool or held-out", self.name, len(extra), len(seen)
+            )
+        return [*pool.sentences, *(each for place, each in enumerate(extra) if place not in seen)]
 
     def training_data(self, pool: Corpus, scored: Corpus) -> list[Data]:
         """What the source is trained on: `train`, less any sentence whose gold the run must not see."""
@@ -111,6 +124,7 @@ class _RecipeFile(BaseModel):
     budget: str = Recipe.budget
     source: str | None = None
     train: tuple[str | _Download, ...] = ()
+    text: tuple[str | _Download, ...] = ()
     pool: str | _Download
     test: str | _Download
     dev: str | _Download | None = None
@@ -132,4 +146,5 @@ class _RecipeFile(BaseModel):
             self.budget,
             str(path.parent / str(self.source)) if beside else self.source,
             tuple(map(located, self.train)),
+            tuple(map(located, self.text)),
         )

@@ -1,6 +1,7 @@
 """One simulated session: ask until the budget is spent, score after each refit, and deliver a tagger."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from xlal.learning.consolidation import consolidate
 from xlal.learning.learners import learner_named
 from xlal.learning.loop import Loop
 from xlal.learning.task import Task
+from xlal.model.adaptation import Adaptation
 from xlal.model.source import keep_source
 from xlal.model.tagger import HeadTagger, Prediction, Tagger
 from xlal.progress import log
@@ -34,6 +36,7 @@ class Plan:
     pool: Corpus
     test: Corpus
     source: Tagger
+    adaptation: Adaptation | None
     budget: Budget
     strategy: str
     learner: str
@@ -51,6 +54,18 @@ class Plan:
             "seed": self.seed,
             "budget": str(self.budget),
         }
+
+
+def rounds(loop: Loop, budget: Budget, annotator: GoldAnnotator) -> Iterator[None]:
+    """Ask until the budget is spent, and pause whenever a refit is due."""
+    while budget.used(loop.spent) < budget.amount and loop.open.any():
+        refit_at = budget.next_refit(loop.spent)
+        while budget.used(loop.spent) < refit_at and loop.open.any():
+            for question in loop.propose():
+                loop.record(annotator.answer(question))
+                if budget.used(loop.spent) >= refit_at:
+                    break
+        yield
 
 
 class Run:
@@ -72,16 +87,9 @@ class Run:
         self._score_round()
 
     def spend_budget(self) -> None:
-        loop, budget, annotator = self.loop, self.plan.budget, GoldAnnotator(self.plan.pool.full_tags())
-        while budget.used(loop.spent) < budget.amount and loop.open.any():
-            refit_at = budget.next_refit(loop.spent)
-            while budget.used(loop.spent) < refit_at and loop.open.any():
-                for question in loop.propose():
-                    loop.record(annotator.answer(question))
-                    if budget.used(loop.spent) >= refit_at:
-                        break
-            journal.save(self.folder, loop, self.curve)
-            loop.refit()
+        for _ in rounds(self.loop, self.plan.budget, GoldAnnotator(self.plan.pool.full_tags())):
+            journal.save(self.folder, self.loop, self.curve)
+            self.loop.refit()
             self._score_round()
 
     def deliver_model(self) -> Prediction:
@@ -93,7 +101,7 @@ class Run:
         prediction = tagger.predict(self.plan.test.sentences)
         scores = score(self.gold, prediction.tags)
         facts = [
-            f"Adapted from {self.plan.source.description}.",
+            f"Adapted from {self.loop.task.source.description}.",
             f"Its {len(self.loop.answers):,} answers came from the corpus's own tags, chosen by the strategy "
             f"`{self.plan.strategy}` with the learner `{self.plan.learner}` and seed {self.plan.seed}.",
             f"Entity F1 is {scores.f1:.1f} (precision {scores.precision:.1f}, recall {scores.recall:.1f}) "
@@ -111,7 +119,7 @@ class Run:
             source = sources / tagger.network.fingerprint()
             if not source.exists():
                 remove_drafts(sources)
-                keep_source(self.plan.source, source)
+                keep_source(self.loop.task.source, source)
             with atomic(self.folder / "head") as draft:
                 replace(tagger, description=self._description()).save_over(draft, source)
                 remove(self.folder / "head")
@@ -123,7 +131,7 @@ class Run:
         final = self._point(delivered)
         return {
             **self.plan.identity(),
-            "source": self.plan.source.description,
+            "source": self.loop.task.source.description,
             "note": self.plan.recipe.note,
             "curve": self.curve,
             "final": final,

@@ -14,11 +14,12 @@ from xlal.errors import XlalError
 from xlal.evaluation.report import write_report
 from xlal.learning.learners import learner_named
 from xlal.learning.task import Task
-from xlal.model import tagger
+from xlal.model import saved
+from xlal.model.adaptation import Adaptation, can_adapt
 from xlal.model.source import make_source
 from xlal.progress import log
 from xlal.query.costs import Budget
-from xlal.query.strategies import PRICED_IN_TIME, strategy_named
+from xlal.query.strategies import strategy_named
 from xlal.simulation import journal
 from xlal.simulation.recipes import Recipe
 from xlal.simulation.run import Plan, Run
@@ -34,6 +35,7 @@ def run_study(
     strategies: Sequence[str],
     learner: str,
     seeds: int,
+    adapt: bool,
     consolidate: bool,
     dev: bool,
 ) -> dict[str, Any]:
@@ -51,13 +53,18 @@ def run_study(
         not (out / MARK).exists() and any((out / name).exists() for name in (RESULTS, REPORT))
     ):
         raise XlalError(f"{out} holds files that a simulation would overwrite. Choose another --out.")
-    load = cache(tagger.load)
+    load = cache(saved.load)
     plans = []
     for recipe, budget, pool, test in inputs:
-        source = load(recipe.source or make_source(recipe.training_data(pool, test)))
+        source = load(recipe.source or make_source(recipe.training_data(pool, test))).alone()
         named = replace(recipe, name=f"{recipe.name} (dev)") if dev else recipe
-        choices = product(range(seeds), strategies)
-        plans += [Plan(named, pool, test, source, budget, name, learner, seed) for seed, name in choices]
+        adaptation = None
+        if adapt and (recipe.text or can_adapt(source)):
+            adaptation = Adaptation(source, recipe.raw_text(pool, test))
+        plans += [
+            Plan(named, pool, test, source, adaptation, budget, name, learner, seed)
+            for seed, name in product(range(seeds), strategies)
+        ]
     write_text(out / MARK, "This folder holds simulations by xlal.\n")
     try:
         with FileLock(out / ".lock", timeout=0):
@@ -76,8 +83,7 @@ def _claim(plan: Plan, out: Path) -> Path:
     folder = out / _slug(plan.recipe.name) / variant / f"seed-{plan.seed}"
     data = {"pool": plan.pool.digest(), "test set": plan.test.digest(), "types": sorted(plan.types)}
     settings = plan.identity() | {"source": plan.source.network.fingerprint()}
-    if plan.budget.timed and plan.strategy in PRICED_IN_TIME:
-        settings["questions priced in time"] = True
+    settings["adaptation"] = plan.adaptation and plan.adaptation.key
     journal.claim(folder, data, settings)
     return folder
 
@@ -93,7 +99,9 @@ def _run_all(plans: Sequence[Plan], folders: Sequence[Path], out: Path, consolid
             continue
         remove_drafts(folder)
         if task is None or made_for != (plan.recipe.name, plan.seed):
-            task = Task(plan.source, plan.pool.sentences, plan.types, seed=plan.seed)
+            task = None
+            source = saved.load(plan.adaptation.make()) if plan.adaptation else plan.source
+            task = Task(source, plan.pool.sentences, plan.types, seed=plan.seed)
             made_for = (plan.recipe.name, plan.seed)
         run = Run(plan, task, folder)
         run.spend_budget()

@@ -22,20 +22,45 @@ export class Draft {
   }
 
   get length() { return this.tags.length; }
+  /** Then every name in the asked words is labelled, and the answer waits for Enter. */
+  get several() { return this.question.whole || this.question.stop - this.question.start > 1; }
   get guess() { return labelOf(this.question.guess?.[this.question.start]); }
   get onAsked() { return this.start < this.question.stop && this.stop > this.question.start; }
   get answered() { return Boolean(this.tags[this.question.start]); }
 
   /** Until the selection is moved, it is only the guess, and "not a name" speaks of the asked words alone. */
   get outsideRange() {
-    return this.moved || this.question.whole ? [this.start, this.stop] : [this.question.start, this.question.stop];
+    return this.moved || this.several ? [this.start, this.stop] : [this.question.start, this.question.stop];
+  }
+
+  /** The guessed names that no label overlaps. */
+  get suggested() {
+    const { guess, known } = this.question;
+    return this.tags.map((_, word) => {
+      const span = guess?.[word] !== "O" && spanAt(guess, word);
+      return span && ![...this.tags.slice(...span), ...known.slice(...span)].some(Boolean) ? guess[word] : null;
+    });
   }
 
   goHome() {
-    const { start, stop, guess, known, whole } = this.question;
+    const { start, stop, guess, known } = this.question;
+    if (this.several) return this.#restFrom(start);
     const span = [this.tags, guess, known].map((tags) => spanAt(tags, start)).find(Boolean);
-    [this.start, this.stop] = span ?? [start, whole ? start + 1 : stop];
+    [this.start, this.stop] = span ?? [start, stop];
     this.moved = false;
+  }
+
+  /** On the next guessed name, or else on this word. */
+  #restFrom(word) {
+    const next = this.suggested.findIndex((tag, at) => tag && at >= word);
+    [this.start, this.stop] = this.nameAt(next < 0 ? Math.min(word, this.question.stop - 1) : next);
+    this.moved = false;
+  }
+
+  /** Among several words with a guess, a name is selected whole. */
+  nameAt(word) {
+    const layers = this.several && this.question.guess ? [this.tags, this.suggested] : [];
+    return layers.map((tags) => spanAt(tags, word)).find(Boolean) ?? [word, word + 1];
   }
 
   select(start, stop) {
@@ -49,8 +74,7 @@ export class Draft {
   }
 
   step(by) {
-    const word = by > 0 ? this.stop : this.start - 1;
-    this.select(word, word + 1);
+    this.select(...this.nameAt(by > 0 ? this.stop : this.start - 1));
   }
 
   /** Take back the last change to the tags. */
@@ -73,9 +97,8 @@ export class Draft {
     for (let word = start; word < stop; word++) {
       this.tags[word] = label === "O" ? "O" : `${word === start ? "B" : "I"}-${label}`;
     }
-    if (this.question.whole) {
-      this.select(Math.min(stop, this.length - 1), Math.min(stop + 1, this.length));
-      this.moved = false;
+    if (this.several) {
+      this.#restFrom(stop);
       return false;
     }
     if (this.onAsked) return true;
@@ -85,7 +108,7 @@ export class Draft {
 
   /** What Enter would do: "finish", "keep", "guess", "return", or nothing. */
   get accepting() {
-    if (this.question.whole) return "finish";
+    if (this.several) return "finish";
     if (!this.onAsked) return "return";
     if (this.answered) return this.moved ? null : "keep";
     return this.guess && !(this.guess === "O" && this.moved) ? "guess" : null;
@@ -96,15 +119,17 @@ export class Draft {
     const action = this.accepting;
     if (action === "finish") {
       this.past.push(this.tags);
-      this.tags = this.tags.map((tag) => tag ?? "O");
+      const [{ start, stop, known, whole }, suggested] = [this.question, this.suggested];
+      const plain = (word) => start <= word && word < stop && (whole || !known[word]);
+      this.tags = this.tags.map((tag, word) => tag ?? suggested[word] ?? (plain(word) ? "O" : null));
     }
     if (action === "return") this.goHome();
     return action === "guess" ? this.label(this.guess) : action === "finish" || action === "keep";
   }
 
-  /** Take back what was said of the asked words. Labels on their neighbours stay. */
+  /** Take back what was said of the asked words. Labels on neighbours stay, as do names among several. */
   unsure() {
-    if (this.question.whole) this.tags = this.tags.map((tag) => (tag === "O" ? null : tag));
+    if (this.several) this.tags = this.tags.map((tag) => (tag === "O" ? null : tag));
     else this.clear(this.question.start, this.question.stop);
   }
 }

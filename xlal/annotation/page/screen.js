@@ -1,6 +1,7 @@
 // The words round the sentence: the prompt, the buttons and the footer.
 
 import { byId, isolated, labelName, make } from "./dom.js";
+import { labelOf, spanAt } from "./draft.js";
 import { summary } from "./panels.js";
 
 const phrase = ({ words, gaps }, start, stop) => words.slice(start, stop).map((word, at) => (at ? gaps[start + at - 1] : "") + word).join("");
@@ -37,12 +38,20 @@ export function showWaiting(state, held) {
   byId("prompt").textContent = state.finished ? finished : `${state.model.doing ?? "Getting ready"}… ${meanwhile}`;
 }
 
+/** The names that accepting would save. */
+function outcome({ question, tags, suggested }) {
+  const all = tags.map((tag, word) => tag ?? suggested[word]);
+  const names = all.flatMap((tag, word) => (tag?.startsWith("B-") ? [["; ", isolated(phrase(question, ...spanAt(all, word))), " → ", isolated(labelName(labelOf(tag)))]] : []));
+  return names.length ? names.flat().slice(1) : ["no names here"];
+}
+
 export function showDraft(draft) {
   const { question } = draft;
   document.querySelector("main").className = "";
   byId("undo").hidden &&= !draft.past.length;
   const asked = isolated(phrase(question, question.start, question.stop));
-  const prompt = question.whole ? ["Label every name in this sentence, then finish it."] : ["Is ", asked, " a name, or part of one?"];
+  const where = question.whole ? "this sentence" : "the marked words";
+  const prompt = !draft.several ? ["Is ", asked, " a name, or part of one?"] : question.guess ? [`Are the names in ${where} right? Correct them, then accept.`] : [`Label every name in ${where}, then finish.`];
   if (question.held_out) prompt.push(" The model never sees it, and makes no suggestions.");
   if (question.replaces) prompt.unshift("Answered before. ");
   else if (question.seeking) prompt.push(" Looking for examples of ", isolated(question.seeking), ".");
@@ -50,7 +59,7 @@ export function showDraft(draft) {
 
   const selection = isolated(phrase(question, draft.start, draft.stop));
   const caption = {
-    finish: ["Finish: the other words are not names"],
+    finish: question.guess ? ["Accept: ", ...outcome(draft)] : ["Finish: the other words are not names"],
     keep: ["Save as shown"],
     return: ["Back to ", asked.cloneNode(true)],
     guess: ["Accept: ", selection, " → ", isolated(labelName(draft.guess))],

@@ -22,10 +22,10 @@ export function paint(draft) {
   const tags = draft.tags.map(() => null);
   const kinds = [...tags];
   // The linguist's own labels come first, then earlier ones, and the guess only where there are none.
-  for (const [kind, layer] of [["own", draft.tags], ["known", question.whole ? null : question.known], ["guess", question.guess]]) {
+  for (const [kind, layer] of [["own", draft.tags], ["known", question.whole ? null : question.known], ["guess", draft.suggested]]) {
     for (let word = 0; word < tags.length; word++) {
       const span = layer?.[word]?.startsWith("I-") ? null : spanAt(layer, word);
-      if (!span || tags.slice(...span).some(Boolean) || (kind === "guess" && layer[word] === "O")) continue;
+      if (!span || tags.slice(...span).some(Boolean)) continue;
       tags.splice(word, span[1] - word, ...layer.slice(...span));
       kinds.fill(kind, ...span);
     }
@@ -36,11 +36,11 @@ export function paint(draft) {
     const chosen = draft.start <= word && word < draft.stop;
     const asked = !question.whole && question.start <= word && word < question.stop;
     const [first, last] = [word === draft.start, word === draft.stop - 1];
-    element.className = `${style(word)} ${classes({ chosen, asked, first, last, pointed: asked && word === question.start })}`;
-    gaps[word].className = `${tags[word + 1]?.startsWith("I-") ? style(word) : ""} ${classes({ chosen: chosen && !last })}`;
+    element.className = `${style(word)} ${classes({ chosen, asked, first, last, pointed: asked && !draft.several })}`;
+    gaps[word].className = `${tags[word + 1]?.startsWith("I-") ? style(word) : ""} ${classes({ chosen: chosen && !last, asked: asked && word + 1 < question.stop })}`;
     const label = labelOf(tags[word]);
     if (tags[word]?.startsWith("B-")) element.dataset.label = (label === "?" ? "name" : label) + (kinds[word] === "guess" ? "?" : "");
-    else if (label === "O" && !question.whole) element.dataset.label = "no";
+    else if (label === "O" && (!draft.several || (question.guess?.[word] ?? "O") !== "O")) element.dataset.label = "no";
     else delete element.dataset.label;
   });
 }
@@ -71,11 +71,11 @@ export function followPointer(currentDraft, changed) {
     anchor = NaN;
     if (!draft || !(word >= 0) || dragged) return;
     const { start, stop } = draft;
-    const held = draft.moved || !draft.question.whole; // In a whole sentence, the cursor rests anywhere.
+    const held = draft.moved || !draft.several || draft.suggested[start]; // Otherwise the cursor only rests there.
     if (event.shiftKey || (held && (word === start - 1 || word === stop))) draft.select(Math.min(start, word), Math.max(stop, word + 1));
     else if (held && stop - start > 1 && word === start) draft.select(start + 1, stop);
     else if (held && stop - start > 1 && word === stop - 1) draft.select(start, stop - 1);
-    else draft.select(word, word + 1);
+    else draft.select(...draft.nameAt(word));
     changed();
   });
 }

@@ -1,0 +1,73 @@
+import shutil
+import time
+
+import xlal
+from xlal.model.origin import Origin
+from xlal.project import adapting
+from xlal.project.background import Background
+from xlal.project.pupil import Pupil
+from xlal.project.status import as_rows
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def test_a_session_asks_at_once_and_then_swaps_in_its_own_source(
+    session, folder, tmp_path, open_session, replan
+):
+    shutil.rmtree(session.project.cache)
+    twin = open_session(shutil.copytree(folder, tmp_path / "twin"))
+    shared = replan(twin).proposals
+    adapting.adapt(twin.project)
+    own = replan(twin).proposals
+    assert own != shared
+    assert xlal.status(folder)["source"] == {"state": "waiting", "problem": None}
+    with Background(folder) as background:
+        for proposals in (shared, own):
+            wait_for(
+                lambda wanted=proposals: (
+                    session.state()["question"] and session.queue.plan.proposals == wanted
+                )
+            )
+        assert background.status["error"] is None
+    assert xlal.status(folder)["source"]["state"] == "adapted"
+
+
+def test_held_out_text_is_not_learnt(session, monkeypatch):
+    texts, real = [], adapting.Adaptation
+    monkeypatch.setattr(
+        adapting, "Adaptation", lambda source, text: (texts.append(text), real(source, text[:5]))[1]
+    )
+    adapting.adapt(session.project)
+    held = {entry.sentence.words for entry in session.project.store.entries(session.project.held_out)}
+    assert len(texts[0]) == xlal.status(session.project.folder)["text"]["sentences"]
+    assert held.isdisjoint(sentence.words for sentence in texts[0])
+
+
+def test_without_its_base_a_project_still_trains_and_says_why(session, folder, answer_from_gold):
+    Origin(str(folder / "gone"), english=False).write(folder / "source")
+    answer_from_gold(session, 10)
+    assert (xlal.train(folder) / "model.safetensors").exists()
+    assert "gone: there is no such folder" in dict(as_rows(xlal.status(folder)))["Source"]
+
+
+def test_a_full_disk_is_left_to_the_answers(session, folder, monkeypatch):
+    monkeypatch.setattr(adapting, "COPIES", 1e12)
+    adapting.adapt(session.project)
+    assert "GB free" in xlal.status(folder)["source"]["problem"]
+    assert Pupil(session.project).source.network.name == str(folder / "source")
+
+
+def test_adapting_can_be_turned_off(make_project, pool, tiny_source):
+    folder = make_project(
+        xlal.Corpus(pool.sentences[:9]),
+        labels=xlal.Corpus(pool.sentences[9:20], pool.tags[9:20]),
+        adapt=False,
+    )
+    xlal.train(folder)
+    assert xlal.status(folder)["source"]["state"] == "shared"
+    assert Origin.read(tiny_source)

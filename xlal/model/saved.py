@@ -1,0 +1,59 @@
+"""Open a saved tagger of any kind."""
+
+from pathlib import Path
+from typing import Any
+
+from xlal.errors import XlalError
+from xlal.model import checkpoint, labels
+from xlal.model.features import Featuriser
+from xlal.model.head import Head
+from xlal.model.joint import SOURCE_WEIGHTS, JointTagger
+from xlal.model.lexical import CaseHabits
+from xlal.model.network import Network
+from xlal.model.projection import Projection
+from xlal.model.tagger import FORMAT, HEAD, SETTINGS, HeadTagger, Tagger
+from xlal.storage import read_versioned
+from xlal.text.tags import TagSet
+
+
+def load(model: str | Path) -> Tagger:
+    """Open a model that xlal saved, or any token-classification checkpoint by folder or Hub name."""
+    folder = Path(model)
+    settings = read_versioned(folder / SETTINGS, FORMAT) if (folder / SETTINGS).is_file() else {}
+    temperature, description = settings.get("temperature", 1.0), settings.get("description") or str(model)
+    if "source" in settings:
+        source = folder / settings["source"]
+        if not source.is_dir() or (network := Network.load(source)).fingerprint() != settings["fingerprint"]:
+            raise XlalError(f"{model} is a head, and needs the source that it was fitted on, at {source}.")
+        return _head(folder, network, settings["types"], temperature, description)
+    network = Network.load(model)
+    tagset = (
+        TagSet.of(settings["types"]) if "types" in settings else labels.own_tags(network.labels, str(model))
+    )
+    # A checkpoint that was trained further in its folder has outgrown its head.
+    if not (joint := settings.get("joint")) or joint["fingerprint"] != network.fingerprint():
+        return Tagger(network, tagset, temperature, description)
+    weights = checkpoint.load_tensors(folder / SOURCE_WEIGHTS)
+    partner = _head(
+        folder, network.variant(weights, joint["source_labels"], joint["source_scheme"]), joint["types"]
+    )
+    return JointTagger(
+        network, tagset, joint["temperature"], description, partner=partner, temperature_alone=temperature
+    )
+
+
+def _head(
+    folder: Path, network: Network, types: list[str], temperature: float = 1.0, description: str = ""
+) -> HeadTagger:
+    arrays = checkpoint.load_tensors(folder / HEAD)
+
+    def part(name: str) -> dict[str, Any]:
+        return {
+            key.split(".")[1]: array.numpy() for key, array in arrays.items() if key.startswith(f"{name}.")
+        }
+
+    tagset = TagSet(tuple(types))
+    featuriser = Featuriser(network, tagset, Projection(**part("projection")), CaseHabits(**part("habits")))
+    return HeadTagger(
+        network, tagset, temperature, description, featuriser=featuriser, head=Head(**part("head"))
+    )

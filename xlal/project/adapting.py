@@ -1,0 +1,55 @@
+"""A project's own source, adapted to its text. Until that is made, the project uses the shared one."""
+
+import shutil
+import threading
+from pathlib import Path
+
+from xlal.errors import XlalError
+from xlal.model import masked_lm, saved
+from xlal.model.adaptation import Adaptation
+from xlal.progress import log
+from xlal.project.encodings import leading
+from xlal.project.folder import SOURCE, Project
+from xlal.project.pupil import Pupil
+from xlal.project.store import Role
+from xlal.storage import remove, write_text
+
+# The adapted source, and two snapshots of its training, each about as large as the shared source.
+COPIES = 4
+
+
+def adapt(project: Project) -> None:
+    """Make it, if it is due. A project works without it, so a failure is only noted."""
+    if not project.awaits_adapting:
+        return
+    try:
+        _make(project)
+        remove(project.adapting_note)
+    except (XlalError, OSError) as error:
+        log.warning("The source is not adapted to the text, which costs accuracy. %s", error)
+        write_text(project.adapting_note, str(error))
+
+
+def _make(project: Project) -> None:
+    source = project.folder / SOURCE
+    needed = COPIES * sum(file.stat().st_size for file in source.iterdir())
+    if needed > shutil.disk_usage(project.folder).free:
+        raise XlalError(f"That needs {needed / 1e9:.1f} GB free on the project's disk.")
+    sample = project.store.entries(leading(project.store.ranked(Role.POOL), masked_lm.SUBWORDS))
+    Adaptation(saved.load(source), [entry.sentence for entry in sample]).make(project.adapted)
+
+
+class Adapting(threading.Thread):
+    """Adapts beside a session, and then encodes this many `words`, so that the swap takes only seconds."""
+
+    def __init__(self, folder: Path, words: int) -> None:
+        super().__init__(daemon=True)
+        self.folder, self.words = folder, words
+
+    def run(self) -> None:
+        with Project(self.folder) as project:
+            adapt(project)
+            if project.adapted.exists():
+                pupil = Pupil(project, quick=True)
+                pupil.read_up_to(self.words)
+                pupil.actions()
