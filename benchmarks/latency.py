@@ -2,7 +2,7 @@
 
     python benchmarks/latency.py TEXT... --out DIR
 
-Chromium answers a question a second while the model reads the text and refits, and for a minute after.
+Chromium answers a question a second while the model reads the text, adapts and refits, and for a minute after.
 The reference is the same page on the same project with no model running.
 """
 
@@ -37,8 +37,11 @@ addEventListener("keydown", (key) => {
 
 
 def answer(page: Page, key: str) -> float:
+    """Correct a stretch with the key, and accept it."""
     time.sleep(1)
-    page.keyboard.press(key if page.is_enabled("#accept") else "0")
+    if key != "Enter" and not page.locator(".pointed").count():
+        page.keyboard.press(key)
+    page.keyboard.press("Enter")
     return page.evaluate("waited")
 
 
@@ -64,13 +67,15 @@ def main() -> None:
                 f"init {made - began:.1f} s, then the first question {time.perf_counter() - made:.1f} s",
                 flush=True,
             )
-            waits: dict[str, list[float]] = {"refitting": [], "reading": [], "idle": []}
+            waits: dict[str, list[float]] = {"refitting": [], "reading": [], "adapting": [], "idle": []}
             server, memory, behind, last_read = psutil.Process(pid), 0, 0, time.perf_counter()
             while time.perf_counter() - last_read < 90:
                 wait, state = answer(page, next(keys)), page.request.get(f"{link}api/state").json()
                 doing = {"Learning": "refitting", None: "idle"}.get(state["model"]["doing"], "reading")
+                if doing == "idle" and not (options.out / "cache/adapted").exists():
+                    doing = "adapting"
                 waits[doing].append(wait)
-                last_read = time.perf_counter() if doing == "reading" else last_read
+                last_read = time.perf_counter() if doing in ("reading", "adapting") else last_read
                 behind = max(behind, state["unlearnt"])
             for process in (server, *server.children()):  # Linux keeps each process's peak.
                 peak = Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0]

@@ -20,15 +20,15 @@ from xlal.query.beliefs import Question
 
 IMAGES = Path(__file__).parents[1] / "docs/images"
 TYPES = "PER,ORG,LOC,DATE,CLAN"
-# A sentence, the word asked about, and a guess that starts there.
+# A sentence, the first word asked about, and a guess for it and the other words asked about.
 QUESTIONS = {
     "yor": (
         "Àwọn akẹ́kọ̀ọ́ láti Yunifásítì Ìbàdàn lọ sí Ọ̀ṣogbo láti wo ọdún Ọ̀ṣun.",
-        3,
-        "B-ORG I-ORG",
+        2,
+        "O B-ORG I-ORG O O B-PER",
     ),
-    "amh": ("ተማሪዎቹ ትናንት ከአዲስ አበባ ወደ ጎንደር ከተማ ሄደው ከነዋሪዎች ጋር ተወያዩ።", 2, "B-LOC I-LOC"),
-    "uig": ("BBC نىڭ خەۋىرىچە، 2020-يىلى ئۈرۈمچى شەھىرىدە يېڭى كۇتۇپخانا ئېچىلدى.", 7, "B-LOC"),
+    "amh": ("ተማሪዎቹ ትናንት ከአዲስ አበባ ወደ ጎንደር ከተማ ሄደው ከነዋሪዎች ጋር ተወያዩ።", 1, "O B-LOC I-LOC"),
+    "uig": ("BBC نىڭ خەۋىرىچە، 2020-يىلى ئۈرۈمچى شەھىرىدە يېڭى كۇتۇپخانا ئېچىلدى.", 7, "B-LOC O"),
     "khm": ("កាលពីម្សិលមិញ ខ្ញុំបានធ្វើដំណើរពីរាជធានីភ្នំពេញទៅខេត្តសៀមរាប។", 7, "B-LOC"),
 }
 
@@ -42,7 +42,7 @@ def question(browser: Browser, folder: Path, width: int, height: int) -> Image.I
     folder.with_suffix(".txt").write_text(text, "utf-8")
     xlal.init(folder, text=folder.with_suffix(".txt"), types=TYPES, language=folder.name)
     with Project(folder) as project:
-        proposal = Proposal(question=Question(0, word, word + 1), guess_start=word, guess=guess.split())
+        proposal = Proposal(question=Question(0, word, word + len(guess.split())), guess_start=word, guess=guess.split())
         Plan(through=1, proposals=[proposal], final=True).write(project)
     with FileLock(folder / ".model.lock"), annotating(folder) as (_, link):
         page = browser.new_page(viewport={"width": width, "height": height})
@@ -53,7 +53,7 @@ def question(browser: Browser, folder: Path, width: int, height: int) -> Image.I
 
 def progress(browser: Browser, folder: Path) -> Image.Image:
     pool, _ = xlal.load_recipe("sample/swa").splits()
-    xlal.init(folder, text=xlal.Corpus(pool.sentences), types=pool.types, held_out=0.2)
+    xlal.init(folder, text=xlal.Corpus(pool.sentences), types=pool.types, held_out=0.2, adapt=False)
     with annotating(folder) as (_, link):
         answer_from_gold(link, pool, 320)
         answer_from_gold(link, pool, 600, held_out=True)
