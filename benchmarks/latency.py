@@ -2,7 +2,7 @@
 
     python benchmarks/latency.py TEXT... --out DIR
 
-Chromium answers a question a second while the model reads the text, adapts and refits, and for a minute after.
+Chromium answers a question a second while the model reads, adapts and refits, and for a minute after.
 The reference is the same page on the same project with no model running.
 """
 

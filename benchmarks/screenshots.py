@@ -42,7 +42,9 @@ def question(browser: Browser, folder: Path, width: int, height: int) -> Image.I
     folder.with_suffix(".txt").write_text(text, "utf-8")
     xlal.init(folder, text=folder.with_suffix(".txt"), types=TYPES, language=folder.name)
     with Project(folder) as project:
-        proposal = Proposal(question=Question(0, word, word + len(guess.split())), guess_start=word, guess=guess.split())
+        proposal = Proposal(
+            question=Question(0, word, word + len(guess.split())), guess_start=word, guess=guess.split()
+        )
         Plan(through=1, proposals=[proposal], final=True).write(project)
     with FileLock(folder / ".model.lock"), annotating(folder) as (_, link):
         page = browser.new_page(viewport={"width": width, "height": height})

@@ -10,36 +10,29 @@ import numpy as np
 import xlal
 from xlal.evaluation.scores import score
 from xlal.project.advice import STEADY
+from xlal.query.costs import Budget
 from xlal.simulation.annotator import GoldAnnotator
+from xlal.simulation.run import rounds
 
-STOPS = (100, 200, 300, 400, 600, 800, 1200, 1600, 2400, 3200, 4800)
+STOPS = (2.5, 5, 7.5, 10, 15, 20, 30, 40, 60, 80, 120)  # Modelled minutes.
 
 
-def doublings(language: str, source: object) -> list[tuple[float, float]]:
-    """At each number of words: agreement with the head at half as many, and the F1 that twice as many add."""
-    pool, dev = xlal.load_recipe(f"masakhaner1/{language}").splits(dev=True)
-    task, annotator = xlal.Task(source, pool.sentences, pool.types), GoldAnnotator(pool.full_tags())
-    loop, features, tags, f1 = xlal.Loop(task), task.features(dev.sentences), {}, {}
+def doublings(language: str) -> list[tuple[float, float]]:
+    """At each stop: agreement with the head at half the time, and the F1 that as long again adds."""
+    recipe = xlal.load_recipe(f"masakhaner1/{language}")
+    (pool, _), (_, dev) = recipe.splits(), recipe.splits(dev=True)
+    task = xlal.Task(xlal.load(xlal.source(text=pool)), pool.sentences, pool.types)
+    loop, features, tags, f1 = xlal.Loop(task, timed=True), task.features(dev.sentences), {}, {}
     for stop in STOPS:
-        while loop.spent.words < stop:
-            refit_at = min(stop, loop.spent.words + max(100, stop // 8))
-            for question in loop.propose():
-                loop.record(annotator.answer(question))
-                if loop.spent.words >= refit_at:
-                    break
+        for _ in rounds(loop, Budget(stop, "m"), GoldAnnotator(pool.full_tags())):
             loop.refit()
-        tags[stop], f1[stop] = (
-            loop.predict(task.pool).tags,
-            score(dev.full_tags(), loop.predict(features).tags).f1,
-        )
-    return [
-        (score(tags[n], tags[n // 2]).f1, f1[2 * n] - f1[n]) for n in STOPS if n // 2 in f1 and 2 * n in f1
-    ]
+        tags[stop] = loop.predict(task.pool).tags
+        f1[stop] = score(dev.full_tags(), loop.predict(features).tags).f1
+    return [(score(tags[n], tags[n / 2]).f1, f1[2 * n] - f1[n]) for n in STOPS if n / 2 in f1 and 2 * n in f1]
 
 
 if __name__ == "__main__":
-    source = xlal.load(xlal.source())
-    stability, gains = np.concatenate([doublings(language, source) for language in sys.argv[1:]]).T
+    stability, gains = np.concatenate([doublings(language) for language in sys.argv[1:]]).T
     for low, high in ((0, 85), (85, STEADY), (STEADY, 101)):
         found = gains[(low <= stability) & (stability < high)]
         if len(found):

@@ -55,7 +55,8 @@ CASES = [
     (STRETCH, [DOWN, UP, LOC, ("back",), ACCEPT], "B-PER I-PER O B-LOC _"),
     (STRETCH | {"known": spelt("_ _ _ B-ORG _")}, [ACCEPT], "B-PER I-PER O _ _"),
     (question("_ O O O _", start=1, stop=4), [DOWN, PER, ACCEPT], "_ O B-PER O _"),
-    (question(None, start=1, stop=4), [PER, ACCEPT], "_ B-PER O O _"),
+    (question(None, start=1, stop=4), [PER], "_ B-PER I-PER I-PER _"),
+    (question(None, "_ B-LOC I-LOC O _", start=1, stop=4), [PER, ACCEPT], "_ B-PER I-PER O _"),
     (question("O B-PER I-PER O O", start=0, stop=5, whole=True), [LOC, ACCEPT], "O B-LOC I-LOC O O"),
 ]
 

@@ -49,10 +49,13 @@ def test_held_out_text_is_not_learnt(session, monkeypatch):
 
 
 def test_without_its_base_a_project_still_trains_and_says_why(session, folder, answer_from_gold):
+    origin = Origin.read(folder / "source")
     Origin(str(folder / "gone"), english=False).write(folder / "source")
     answer_from_gold(session, 10)
     assert (xlal.train(folder) / "model.safetensors").exists()
     assert "gone: there is no such folder" in dict(as_rows(xlal.status(folder)))["Source"]
+    origin.write(folder / "source")
+    assert "and on raw text" in (xlal.train(folder) / "README.md").read_text("utf-8")
 
 
 def test_a_full_disk_is_left_to_the_answers(session, folder, monkeypatch):

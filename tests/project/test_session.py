@@ -5,7 +5,9 @@ import pytest
 
 import xlal
 from xlal import XlalError
+from xlal.annotation.draft import Draft
 from xlal.project import search, views
+from xlal.project.cached import Plan, Proposal
 from xlal.project.store import Role
 from xlal.query.beliefs import Question
 
@@ -174,3 +176,37 @@ def test_undo_is_of_the_last_answer_in_either_mode(session, answer_from_gold):
     answer_from_gold(session, 1, held=True)
     answer_from_gold(session, 1)
     assert session.state(held=True)["last"]["number"] == session.history.through
+
+
+def stretch(session, sentence, start, tags, **options):
+    tags = tags.split()
+    whole = [
+        *[None] * start,
+        *tags,
+        *[None] * (len(session.project.store.entry(sentence).sentence) - start - len(tags)),
+    ]
+    session.answer(None, Question(sentence, start, start + len(tags)), whole, **options)
+    return session.history.through
+
+
+def test_a_reopened_stretch_shows_what_has_overruled_it(small, say):
+    stretch(small, 4, 3, "O O O")
+    say(small, 4, 5, "B-PER")
+    draft = Draft(small.view(Question(4, 3, 6)))
+    assert draft.accept()
+    assert (draft.tags[3:6], draft.question["known"][5]) == (["O", "O", None], "B-PER")
+
+
+def test_undoing_a_stretch_keeps_its_corrections_apart_from_the_guesses(small):
+    proposal = Proposal(question=Question(3, 0, 5), guess_start=0, guess=("B-PER", "O", "B-LOC", "O", "O"))
+    Plan(through=1, proposals=[proposal], final=True).write(small.project)
+    small.state()
+    small.undo(None, stretch(small, 3, 0, "O O B-LOC O B-LOC"))
+    assert small.state()["question"]["tags"] == ["O", None, None, None, "B-LOC", None]
+
+
+def test_copies_of_a_name_outlive_a_correction_elsewhere_in_its_stretch(small, standing):
+    number = stretch(small, 0, 0, "O O O B-LOC")
+    small.spread(None, number, [(2, 2)])
+    stretch(small, 0, 0, "B-PER I-PER O B-LOC", replaces=number)
+    assert standing(small, 2) == "_ _ B-LOC _ _ _"

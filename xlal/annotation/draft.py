@@ -17,8 +17,10 @@ class Draft:
         self.question = question
         self.whole: bool = question["whole"]
         self.asked: tuple[int, int] = question["start"], question["stop"]
-        # Then every name in the asked words is labelled, and the answer waits for Enter.
-        self.several = self.whole or self.asked[1] - self.asked[0] > 1
+        # Then every name in the asked words is labelled, and the answer waits for Enter. Words that were
+        # opened from a search, with no guess or answer, are taken for one name.
+        stretch = self.asked[1] - self.asked[0] > 1 and bool(question["guess"] or any(question["tags"]))
+        self.several = self.whole or stretch
         self.tags = list(question["known" if self.whole and not any(question["tags"]) else "tags"])
         guess = question["guess"] and question["guess"][question["start"]]
         self.guess: str | None = guess and (guess[2:] or guess)
@@ -56,12 +58,9 @@ class Draft:
         self.moved = False
 
     def _name_at(self, word: int) -> tuple[int, int]:
-        """Among several words with a guess, a name is selected whole."""
-        spans = (
-            span_at(tags, word)
-            for tags in (self.tags, self.suggested)
-            if self.several and self.question["guess"]
-        )
+        """Among several words, a name is selected whole, except in a held-out or imported sentence."""
+        by_names = self.question["guess"] if self.whole else True
+        spans = (span_at(tags, word) for tags in (self.tags, self.suggested) if self.several and by_names)
         return next(filter(None, spans), (word, word + 1))
 
     def select(self, start: int, stop: int) -> None:

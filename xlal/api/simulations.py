@@ -54,7 +54,9 @@ def simulate(
     if extra := tuple(corpus_of(item, **shared(reading)) for item in listed(text)):
         if len(chosen) > 1 or not adapt:
             raise XlalError("--text is one language's text to adapt on. Give one recipe, and no --no-adapt.")
-        chosen = [replace(recipe, name=f"{recipe.name} + text", text=extra) for recipe in chosen]
+        chosen = [
+            replace(recipe, name=f"{recipe.name} + text", text=recipe.text + extra) for recipe in chosen
+        ]
     from xlal.simulation.study import run_study
 
     return run_study(

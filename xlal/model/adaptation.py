@@ -9,6 +9,7 @@ from xlal.errors import XlalError
 from xlal.formats.published import corpus_of
 from xlal.model import masked_lm, packing
 from xlal.model.dates import with_dates
+from xlal.model.hardware import release_memory
 from xlal.model.network import Network
 from xlal.model.origin import Origin
 from xlal.model.source import ENGLISH, allowed_tags
@@ -59,13 +60,16 @@ class Adaptation:
         remove_drafts(snapshot.parent, snapshot.name)
         source, english = self.source, refresher() if self.origin.english else None
         lesson = masked_lm.learn(self.origin.base, source.network, self.steps, self.key, snapshot)
+        release_memory()
         network, tagset = Network.load(source.network.name), source.tagset
         masked_lm.apply(lesson, network)
         del lesson
+        release_memory()
         if english:
             tagset = TagSet.of(english.types)
             network, targets = network.relabelled(tagset), Targets.masks(allowed_tags(english, tagset))
             train(network, Layout(english.sentences), targets, REFRESHER, seed=0, task="Refreshing English")
+        release_memory()
         Tagger(network, tagset, source.temperature, f"{source.description}, and on raw text").save(folder)
 
 

@@ -1,6 +1,9 @@
 """The device and precision that suit this machine."""
 
+import ctypes
+import gc
 import os
+import sys
 
 import torch
 
@@ -39,3 +42,10 @@ def precision(on: torch.device) -> torch.dtype:
     else:
         native = on.type == "cpu" and cpu_has_bf16()
     return torch.bfloat16 if native else torch.float32
+
+
+def release_memory() -> None:
+    """glibc keeps what the encoder frees, and over a long text that comes to most of a gigabyte."""
+    gc.collect()
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)

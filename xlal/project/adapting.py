@@ -7,6 +7,8 @@ from pathlib import Path
 from xlal.errors import XlalError
 from xlal.model import masked_lm, saved
 from xlal.model.adaptation import Adaptation
+from xlal.model.hardware import release_memory
+from xlal.model.tagger import Tagger
 from xlal.progress import log
 from xlal.project.encodings import leading
 from xlal.project.folder import SOURCE, Project
@@ -18,37 +20,40 @@ from xlal.storage import remove, write_text
 COPIES = 4
 
 
-def adapt(project: Project) -> None:
-    """Make it, if it is due. A project works without it, so a failure is only noted."""
+def adapt(project: Project, source: Tagger | None = None) -> None:
+    """Make it, if it is due, from the shared `source` if that is open already.
+
+    A project works without it, so a failure is only noted.
+    """
     if not project.awaits_adapting:
         return
     try:
-        _make(project)
+        _make(project, source or saved.load(project.folder / SOURCE))
         remove(project.adapting_note)
-    except (XlalError, OSError) as error:
+    except (XlalError, OSError, RuntimeError, MemoryError) as error:
         log.warning("The source is not adapted to the text, which costs accuracy. %s", error)
         write_text(project.adapting_note, str(error))
 
 
-def _make(project: Project) -> None:
-    source = project.folder / SOURCE
-    needed = COPIES * sum(file.stat().st_size for file in source.iterdir())
+def _make(project: Project, source: Tagger) -> None:
+    needed = COPIES * sum(file.stat().st_size for file in (project.folder / SOURCE).iterdir())
     if needed > shutil.disk_usage(project.folder).free:
         raise XlalError(f"That needs {needed / 1e9:.1f} GB free on the project's disk.")
     sample = project.store.entries(leading(project.store.ranked(Role.POOL), masked_lm.SUBWORDS))
-    Adaptation(saved.load(source), [entry.sentence for entry in sample]).make(project.adapted)
+    Adaptation(source, [entry.sentence for entry in sample]).make(project.adapted)
 
 
 class Adapting(threading.Thread):
     """Adapts beside a session, and then encodes this many `words`, so that the swap takes only seconds."""
 
-    def __init__(self, folder: Path, words: int) -> None:
+    def __init__(self, folder: Path, source: Tagger, words: int) -> None:
         super().__init__(daemon=True)
-        self.folder, self.words = folder, words
+        self.folder, self.source, self.words = folder, source, words
 
     def run(self) -> None:
         with Project(self.folder) as project:
-            adapt(project)
+            adapt(project, self.source)
+            release_memory()
             if project.adapted.exists():
                 pupil = Pupil(project, quick=True)
                 pupil.read_up_to(self.words)

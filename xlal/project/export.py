@@ -105,7 +105,9 @@ def _details(project: Project, entry: Entry) -> dict[str, Any]:
     origin, labels = entry.sentence.origin, project.history.labels(entry.id)
     assert origin is not None
     tags = project.history.tags(entry.id, len(entry.sentence))
-    unsure = (label.question for action, label in labels if action.verdict == "unsure")
+    unsure = (
+        label.question for action, label in labels if action.kind == Kind.ANSWER and not action.bad_text
+    )
     said = {
         "untyped": [[span.start, span.stop] for span in spans_in(tags) if tags[span.start] in UNTYPED_TAGS],
         "unsure": sorted(

@@ -45,15 +45,19 @@ class Action:
     source: int | None = None
 
     @property
-    def subject(self) -> tuple[Question, str] | None:
-        """Its first name in the asked words, with its type; or the one word asked about, with O."""
-        label, asked = self.labels[0], self.labels[0].question
+    def subjects(self) -> list[tuple[Question, str]]:
+        """The names, then the plain words, that it gives for the words asked about, with their types or O."""
+        label, asked, found = self.labels[0], self.labels[0].question, []
         for claim in () if self.held_out or self.kind == Kind.IMPORT else label.claims():
             words = Question(asked.sentence, label.start + claim.start, label.start + claim.stop)
-            name = str(label.tags[claim.start])[2:]
-            if words.start < asked.stop and words.stop > asked.start and (name or words == asked):
-                return words, name or OUTSIDE
-        return None
+            if words.start < asked.stop and words.stop > asked.start:
+                found.append((words, str(label.tags[claim.start])[2:] or OUTSIDE))
+        return found
+
+    @property
+    def subject(self) -> tuple[Question, str] | None:
+        """What a propagation of it copies."""
+        return next(iter(self.subjects), None)
 
     @property
     def verdict(self) -> str:
@@ -124,7 +128,7 @@ class History:
             versions = (
                 each for each in (source, *self._corrections.get(source, ())) if self.state(each) == "live"
             )
-            upheld = any(self.actions[each].subject == self.actions[source].subject for each in versions)
+            upheld = any(self.actions[source].subject in self.actions[each].subjects for each in versions)
             return "live" if upheld else "corrected"
         return "live" if self.undone.issuperset(self._corrections.get(number, ())) else "corrected"
 

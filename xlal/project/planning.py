@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 
+from xlal.learning.answers import Answer
 from xlal.learning.loop import Loop
 from xlal.project.cached import Plan, Proposal
 from xlal.project.examples import Seeker, by_turns
@@ -66,8 +67,12 @@ def plan(pupil: Pupil, seeker: Seeker, *, timed: bool = True) -> Plan:
 def _prices(answers: Sequence[Action]) -> Prices:
     """From the latest timings of whoever answered last. Corrections, notes and skips take their own time."""
     own = (each for each in answers if each.who == answers[0].who and not (each.replaces or each.note))
-    timings = ((each.labels[0].cost, each.seconds) for each in own if each.labels[0].cost.words)
+    timings = ((each.labels[0].cost, each.seconds) for each in own if _is_whole(each.labels[0]))
     return fitted_prices(list(islice(timings, TIMED_ANSWERS)))
+
+
+def _is_whole(answer: Answer) -> bool:
+    return answer.cost.words >= answer.question.stop - answer.question.start
 
 
 def _in_order(loop: Loop, left: Flags, resting: Flags) -> Iterator[Question]:

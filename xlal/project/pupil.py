@@ -1,5 +1,6 @@
 """A project's model: the loop, on as much of the pool as has been read, with the answers that stand."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -55,10 +56,10 @@ class Pupil:
         self._read(self.encodings.first)
 
     @classmethod
-    def from_cache(cls, project: Project, *, quick: bool = False) -> "Pupil":
-        """With as much of the pool as has been encoded before."""
-        pupil = cls(project, quick=quick)
-        while pupil.words < MOST_WORDS and pupil.unread and pupil.encodings.has(next(iter(pupil.unread))):
+    def from_cache(cls, project: Project, *, quick: bool = False, words: int = sys.maxsize) -> "Pupil":
+        """With as much of the pool as has been encoded before, up to about so many `words`."""
+        pupil, most = cls(project, quick=quick), min(words, MOST_WORDS)
+        while pupil.words < most and pupil.unread and pupil.encodings.has(next(iter(pupil.unread))):
             pupil.read_on()
         return pupil
 

@@ -19,6 +19,7 @@ class Trained(BaseModel):
     types: tuple[str, ...]
     f1: Estimate | None
     sentences: int
+    adapted: bool = False  # Whether its source was.
 
     @classmethod
     def read(cls, project: Project) -> "Trained | None":

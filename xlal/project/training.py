@@ -33,7 +33,10 @@ def train(project: Project) -> Path:
             remove_drafts(project.folder, f"{MODEL}*")
             remove_drafts(project.cache, "training.*")
             trained = Trained.read(project)
-            if trained and not changes_since(project, trained.through):
+            current = trained if trained and not changes_since(project, trained.through) else None
+            if not (current and current.adapted):
+                adapt(project)
+            if current and (current.adapted or not project.adapted.exists()):
                 log.info("The model has learnt every answer already.")
                 rescore(project)
             else:
@@ -92,14 +95,18 @@ def _interrupted_at(project: Project) -> int | None:
 
 
 def _train(project: Project, latest: Project) -> None:
-    adapt(project)
     pupil, history = Pupil(project), project.history
     pupil.read_up_to(MOST_WORDS)
     loop = pupil.loop()
     bad = [place for id, place in pupil.ids.items() if history.is_bad(id)]
     model = consolidate(loop, snapshot=project.cache / SNAPSHOT, without=bad)
     model = replace(model, description=f"{project.name} from {loop.spent.words:,} labelled words")
-    trained = Trained(through=history.through, types=history.names, **scoring.on_held_out(project, model))
+    trained = Trained(
+        through=history.through,
+        types=history.names,
+        adapted=project.adapted.exists(),
+        **scoring.on_held_out(project, model),
+    )
     facts = [f"Adapted from {pupil.source.description}."]
     if trained.f1:
         facts.append(f"Entity F1 is {trained.f1} on {trained.sentences:,} held-out sentences.")

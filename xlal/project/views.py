@@ -10,7 +10,7 @@ from xlal.project.history import Action, Kind, whole_tags
 from xlal.project.store import Role
 from xlal.query.beliefs import Question
 from xlal.text.spelling import is_right_to_left
-from xlal.text.tags import OUTSIDE, Tags
+from xlal.text.tags import OUTSIDE, Tags, spans_in
 
 View = dict[str, Any]
 
@@ -27,9 +27,15 @@ def question_view(project: Project, question: Question, proposal: Proposal | Non
     tags, known = (history.tags(entry.id, length, without=numbers) for numbers in (others, standing))
     held_out = entry.role == Role.HELD_OUT
     whole = held_out or 1 < question.stop - question.start == length
-    # An undo takes back the finishing of several words, not all its names.
-    if (whole or question.stop - question.start > 1) and answers and not standing:
-        tags = [None if tag == OUTSIDE else tag for tag in whole_tags(answers[-1].labels[0], length)]
+    guess, several = proposal and _guess(proposal, known), whole or question.stop - question.start > 1
+    if several and standing and not held_out:
+        # Saving it again must not undo, unseen, what later answers have overruled.
+        tags = [None] * length
+        for action, label, claim in history.claims(entry.id):
+            if whole or action.number in standing:
+                tags[label.start + claim.start : label.start + claim.stop] = label.tags[claim]
+    elif several and answers and not standing:
+        tags = _before_accepting(whole_tags(answers[-1].labels[0], length), guess or [None] * length)
     return asdict(question) | {
         "words": sentence.words,
         "gaps": sentence.gaps,
@@ -37,13 +43,24 @@ def question_view(project: Project, question: Question, proposal: Proposal | Non
         "place": sentence.place(),
         "held_out": held_out,
         "whole": whole,
-        "guess": proposal and _guess(proposal, known),
+        "guess": guess,
         "seeking": proposal and proposal.seeking,
         "known": known,
         "tags": tags,
         "replaces": max(standing, default=None),
         "note": history.actions[standing[-1]].note if standing else "",
     }
+
+
+def _before_accepting(answer: Tags, guess: Tags) -> Tags:
+    """An undo takes back what Enter added: the guessed names, and the plain words. The corrections stay."""
+    tags = [
+        None if own == OUTSIDE and guessed in (None, OUTSIDE) else own
+        for own, guessed in zip(answer, guess, strict=True)
+    ]
+    for span in set(spans_in(answer)) & set(spans_in(guess)):
+        tags[span.start : span.stop] = [None] * (span.stop - span.start)
+    return tags
 
 
 def excerpt(project: Project, words: Question) -> View:
@@ -77,7 +94,7 @@ def action_view(project: Project, action: Action) -> View:
     label = action.labels[0]
     sentence = project.store.entry(label.question.sentence).sentence
     several = action.held_out or action.kind == Kind.IMPORT or label.question.stop - label.question.start > 1
-    about = action.subject
+    about = action.subject if not several or action.verdict != "not a name" else None
     said = [
         {
             "text": sentence.phrase(label.start + claim.start, label.start + claim.stop),

@@ -4,8 +4,6 @@ It only reads the store. It reports on standard output, and ends when standard i
 however its parent ends.
 """
 
-import ctypes
-import gc
 import json
 import math
 import os
@@ -20,10 +18,9 @@ from typing import NoReturn
 from filelock import FileLock
 
 from xlal.errors import XlalError
-from xlal.model.origin import Origin
 from xlal.project.cached import Cached, Plan, Scores
 from xlal.project.folder import Project
-from xlal.storage import remove_drafts
+from xlal.storage import remove_drafts, write_text
 
 CHANGES_PER_REFIT = 10
 # Otherwise each chore is done only as often as keeps it to this share of the time.
@@ -49,16 +46,23 @@ class Chore:
 def work(project: Project, options: Collection[str]) -> None:
     """It returns when there is a better source to start again with."""
     report("Loading the model")
+    from xlal.model.hardware import release_memory
     from xlal.project import planning, scoring
     from xlal.project.adapting import Adapting
     from xlal.project.examples import Seeker
     from xlal.project.pupil import MOST_WORDS, Pupil
 
-    pupil, history = Pupil.from_cache(project, quick=True), project.history
+    release_memory()
+    due = project.awaits_adapting
+    if due and "no-adapting" in options:
+        due = False
+        write_text(project.adapting_note, "The model's process ended, perhaps for want of memory.")
+    pupil = Pupil.from_cache(project, quick=True, words=WORDS_BEFORE_ADAPTING if due else MOST_WORDS)
     seeker, total = Seeker(pupil), min(pupil.words + sum(pupil.unread.values()), MOST_WORDS)
-    adapting = None
-    if Origin.read(pupil.source.network.name) and "no-adapting" not in options:
-        adapting = Adapting(project.folder, min(total, WORDS_BEFORE_ADAPTING))
+    history, adapting = project.history, None
+    if due:  # One may have outlived an error here.
+        running = (thread for thread in threading.enumerate() if isinstance(thread, Adapting))
+        adapting = next(running, Adapting(project.folder, pupil.source, min(total, WORDS_BEFORE_ADAPTING)))
     chores = [
         Chore(
             Plan, lambda: planning.plan(pupil, seeker, timed="single-words" not in options), CHANGES_PER_REFIT
@@ -98,12 +102,6 @@ def work(project: Project, options: Collection[str]) -> None:
             time.sleep(POLL_SECONDS)
 
 
-def release_memory() -> None:
-    """glibc keeps what the encoder frees, and over a long text that comes to most of a gigabyte."""
-    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
-        libc.malloc_trim(0)
-
-
 def report(doing: str | None, error: str | None = None) -> None:
     print(json.dumps({"doing": doing, "error": error}), flush=True)
 
@@ -123,8 +121,6 @@ def main(folder: Path, options: Collection[str]) -> NoReturn:
             # A second session on the project uses the first one's plans, and takes over when that ends.
             with FileLock(folder / ".model.lock"), Project(folder) as project:
                 work(project, options)
-            gc.collect()
-            release_memory()
         except (XlalError, OSError) as error:
             report(None, str(error))
             time.sleep(RETRY_SECONDS)

@@ -63,12 +63,12 @@ class Recipe:
     def raw_text(self, pool: Corpus, scored: Corpus) -> list[Sentence]:
         """What the source adapts to: the pool, and whatever of `text` is new and is not held out."""
         extra = list({each.words: each for item in self.text for each in corpus_of(item).sentences}.values())
-        others = [pool, scored, *(corpus_of(part) for part in (self.test, self.dev) if part and extra)]
-        seen = set(overlapping(extra, (each for part in others if extra for each in part.sentences)))
-        if extra:
-            log.info(
-                "%s: sentences of extra text: %d, less %d pool or held-out", self.name, len(extra), len(seen)
-            )
+        if not extra:
+            return list(pool.sentences)
+        held_out = [scored, *(corpus_of(part) for part in (self.test, self.dev) if part)]
+        seen = set(overlapping(extra, (each for part in held_out for each in part.sentences), share=0))
+        seen.update(overlapping(extra, pool.sentences))
+        log.info("%s: extra sentences: %d, less %d pool or held-out", self.name, len(extra), len(seen))
         return [*pool.sentences, *(each for place, each in enumerate(extra) if place not in seen)]
 
     def training_data(self, pool: Corpus, scored: Corpus) -> list[Data]:

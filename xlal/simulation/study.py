@@ -99,14 +99,21 @@ def _run_all(plans: Sequence[Plan], folders: Sequence[Path], out: Path, consolid
             continue
         remove_drafts(folder)
         if task is None or made_for != (plan.recipe.name, plan.seed):
-            task = None
-            source = saved.load(plan.adaptation.make()) if plan.adaptation else plan.source
-            task = Task(source, plan.pool.sentences, plan.types, seed=plan.seed)
+            del task  # Adapting needs its memory.
+            task = _task(plan)
             made_for = (plan.recipe.name, plan.seed)
-        run = Run(plan, task, folder)
-        run.spend_budget()
-        delivered = run.deliver_model() if consolidate else run.deliver_head(out / "sources")
-        journal.finish(folder, run.conclude(delivered) | {"consolidated": consolidate})
+        _finish(Run(plan, task, folder), out, consolidate)
+
+
+def _task(plan: Plan) -> Task:
+    source = saved.load(plan.adaptation.make()) if plan.adaptation else plan.source
+    return Task(source, plan.pool.sentences, plan.types, seed=plan.seed)
+
+
+def _finish(run: Run, out: Path, consolidate: bool) -> None:
+    run.spend_budget()
+    delivered = run.deliver_model() if consolidate else run.deliver_head(out / "sources")
+    journal.finish(run.folder, run.conclude(delivered) | {"consolidated": consolidate})
 
 
 def _is_finished(folder: Path, consolidate: bool) -> bool:

@@ -15,8 +15,10 @@ def letters(words: Sequence[str]) -> str:
     return composed("".join(words).casefold())
 
 
-def overlapping(sentences: Sequence[Sentence], others: Iterable[Sentence]) -> Iterator[int]:
-    """The places of the sentences that have a third or more of their text among the others'."""
+def overlapping(
+    sentences: Sequence[Sentence], others: Iterable[Sentence], share: float = 1 / 3
+) -> Iterator[int]:
+    """The places of the sentences that have some text, and at least this share, among the others'."""
     known = sorted({run for sentence in others for run in _runs(sentence)})
 
     def is_known(run: str) -> bool:
@@ -25,7 +27,7 @@ def overlapping(sentences: Sequence[Sentence], others: Iterable[Sentence]) -> It
     for place, sentence in enumerate(sentences if known else ()):
         first, *rest = _runs(sentence)
         found = [is_known(run) for run in (first, *(run for run in rest if len(run) == RUN))]
-        if 3 * sum(found) >= len(found):
+        if any(found) and sum(found) >= share * len(found):
             yield place
 
 

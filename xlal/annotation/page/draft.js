@@ -22,11 +22,18 @@ export class Draft {
   }
 
   get length() { return this.tags.length; }
-  /** Then every name in the asked words is labelled, and the answer waits for Enter. */
-  get several() { return this.question.whole || this.question.stop - this.question.start > 1; }
   get guess() { return labelOf(this.question.guess?.[this.question.start]); }
   get onAsked() { return this.start < this.question.stop && this.stop > this.question.start; }
   get answered() { return Boolean(this.tags[this.question.start]); }
+
+  /**
+   * Then every name in the asked words is labelled, and the answer waits for Enter. Words that were opened
+   * from a search, with no guess or answer, are taken for one name.
+   */
+  get several() {
+    const { whole, start, stop, guess, tags } = this.question;
+    return whole || (stop - start > 1 && Boolean(guess || tags.some(Boolean)));
+  }
 
   /** Until the selection is moved, it is only the guess, and "not a name" speaks of the asked words alone. */
   get outsideRange() {
@@ -57,9 +64,9 @@ export class Draft {
     this.moved = false;
   }
 
-  /** Among several words with a guess, a name is selected whole. */
+  /** Among several words, a name is selected whole, except in a held-out or imported sentence. */
   nameAt(word) {
-    const layers = this.several && this.question.guess ? [this.tags, this.suggested] : [];
+    const layers = this.several && (this.question.guess || !this.question.whole) ? [this.tags, this.suggested] : [];
     return layers.map((tags) => spanAt(tags, word)).find(Boolean) ?? [word, word + 1];
   }
 

@@ -36,7 +36,7 @@ export function paint(draft) {
     const chosen = draft.start <= word && word < draft.stop;
     const asked = !question.whole && question.start <= word && word < question.stop;
     const [first, last] = [word === draft.start, word === draft.stop - 1];
-    element.className = `${style(word)} ${classes({ chosen, asked, first, last, pointed: asked && !draft.several })}`;
+    element.className = `${style(word)} ${classes({ chosen, asked, first, last, pointed: asked && !draft.several && word === question.start })}`;
     gaps[word].className = `${tags[word + 1]?.startsWith("I-") ? style(word) : ""} ${classes({ chosen: chosen && !last, asked: asked && word + 1 < question.stop })}`;
     const label = labelOf(tags[word]);
     if (tags[word]?.startsWith("B-")) element.dataset.label = (label === "?" ? "name" : label) + (kinds[word] === "guess" ? "?" : "");
