@@ -51,12 +51,10 @@ def test_it_is_the_same_after_saving_twice(model, saved, held_out, tmp_path):
     assert len({file.stat().st_mode for file in saved.iterdir()}) == 1
 
 
-def test_fast_is_the_plain_checkpoint_and_so_is_a_source(saved, held_out, pool, tmp_path):
-    plain = shutil.copytree(
-        saved, tmp_path / "plain", ignore=shutil.ignore_patterns("xlal.json", "head*", "source*")
-    )
-    fast = xlal.tag(held_out, saved, fast=True).tags
-    assert fast == xlal.tag(held_out, plain).tags != xlal.tag(held_out, saved).tags
+def test_fast_is_the_head_and_a_source_is_the_checkpoint(model, saved, held_out, pool):
+    fast, head = (each.predict(held_out.sentences) for each in (xlal.load(saved, fast=True), model.partner))
+    np.testing.assert_allclose(fast.probabilities, head.probabilities, atol=1e-9)
+    assert xlal.tag(held_out, saved, fast=True).tags == head.tags != xlal.tag(held_out, saved).tags
     assert not isinstance(xlal.Task(xlal.load(saved), pool.sentences[:5], ["PER"]).source, joint.JointTagger)
 
 

@@ -31,9 +31,9 @@ def convert(input: Input, output: str | Path, *, to: str | None = None, **readin
 def load(model: "str | Path | Tagger", *, types: Sequence[str] | None = None, fast: bool = False) -> "Tagger":
     """Open a folder, project or Hub name once, for many calls. With `types`, its other types count as O.
 
-    If `fast`, a consolidated model tags without its head, in half the time and a little less well.
+    If `fast`, a consolidated model tags with just its head, in half the time and a little less well.
     """
-    from xlal.model import joint, saved
+    from xlal.model import saved
     from xlal.simulation.journal import delivered
 
     if isinstance(model, str | Path) and is_project(model):
@@ -42,8 +42,7 @@ def load(model: "str | Path | Tagger", *, types: Sequence[str] | None = None, fa
         with Project.open(model) as project:
             model = tagger_of(project)
     loaded = model if not isinstance(model, str | Path) else saved.load(delivered(Path(model)) or model)
-    if fast and isinstance(loaded, joint.JointTagger):
-        loaded = loaded.alone()
+    loaded = loaded.fast() if fast else loaded
     return loaded.only(types) if types else loaded
 
 

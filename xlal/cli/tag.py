@@ -19,7 +19,7 @@ def tag(
     out: Annotated[Path, typer.Option(metavar="FILE", help="A .conll, .jsonl, .csv or other output file.")],
     types: Types = None,
     fast: Annotated[
-        bool, typer.Option("--fast", help="Without the head: twice as fast, and a little worse.")
+        bool, typer.Option("--fast", help="With just the head: twice as fast, and a little worse.")
     ] = False,
     to: To = None,
     format: Format = None,

@@ -31,8 +31,8 @@ from transformers import pipeline
 tagger = pipeline("token-classification", "THIS_FOLDER", aggregation_strategy="first")
 ```
 
-To match `xlal tag --fast` there, give it words in Unicode NFC, read each at its first subword, and let
-`I-` follow only a tag of its own type. xlal also scales confidences by the temperature in `xlal.json`
+To get the best from it there, give it words in Unicode NFC, read each at its first subword, and let
+`I-` follow only a tag of its own type. Its confidences are best scaled by the temperature in `xlal.json`
 ({temperature:.2f}).
 """
 

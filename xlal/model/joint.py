@@ -14,8 +14,8 @@ from xlal.text.layout import Layout
 
 SOURCE_WEIGHTS = "source.safetensors"
 # No answer is held out from the network to fit these on, so they were chosen on dev sets.
-NETWORK_WEIGHT = 0.5
-TEMPERATURE = 2.0
+NETWORK_WEIGHT = 0.25
+TEMPERATURE = 1.75
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,10 +24,13 @@ class JointTagger(Tagger):
 
     partner: HeadTagger
     temperature_alone: float
+    weight: float = NETWORK_WEIGHT
 
     def chain(self, layout: Layout) -> Chain:
-        head, logits = self.partner.chain(layout), encoder.logits(self.network, layout)
-        both = replace(head, scores=head.scores + NETWORK_WEIGHT * log_softmax(logits, axis=1))
+        both = self.partner.chain(layout)
+        if self.weight:
+            own = log_softmax(encoder.logits(self.network, layout), axis=1)
+            both = replace(both, scores=both.scores + self.weight * own)
         # Types may since have been renamed, which reorders the tags; or merged or left out.
         numbers = labels.tag_numbers(self.network.labels, self.tagset)
         if len(set(numbers)) == len(numbers) == len(self.tagset):
@@ -36,13 +39,20 @@ class JointTagger(Tagger):
         scores = np.log(np.maximum(both.marginals(), 1e-12))
         return Chain.bio(self.network.log_probabilities(scores, layout.bounds, self.tagset), layout.bounds)
 
+    def fast(self) -> Tagger:
+        return replace(self, weight=0.0, temperature=self.partner.temperature)
+
     def alone(self) -> Tagger:
         return Tagger(self.network, self.tagset, self.temperature_alone, self.description)
 
     def _write(self, folder: Path, facts: Sequence[str]) -> None:
         source = self.partner.network
         self.alone()._write(
-            folder, [*facts, "xlal tags with this checkpoint and the head beside it, together."]
+            folder,
+            [
+                *facts,
+                "xlal tags with this checkpoint and the head beside it. Alone, it usually scores less.",
+            ],
         )
         self.partner.save_arrays(folder)
         own = {
@@ -51,6 +61,8 @@ class JointTagger(Tagger):
         checkpoint.save_tensors(own, folder / SOURCE_WEIGHTS)
         joint = {
             "temperature": self.temperature,
+            "weight": self.weight,
+            "head_temperature": self.partner.temperature,
             "fingerprint": self.network.fingerprint(),
             "types": self.partner.tagset.types,
             "source_labels": source.labels,

@@ -34,16 +34,20 @@ def load(model: str | Path) -> Tagger:
     if not (joint := settings.get("joint")) or joint["fingerprint"] != network.fingerprint():
         return Tagger(network, tagset, temperature, description)
     weights = checkpoint.load_tensors(folder / SOURCE_WEIGHTS)
-    partner = _head(
-        folder, network.variant(weights, joint["source_labels"], joint["source_scheme"]), joint["types"]
-    )
+    taught_by = network.variant(weights, joint["source_labels"], joint["source_scheme"])
     return JointTagger(
-        network, tagset, joint["temperature"], description, partner=partner, temperature_alone=temperature
+        network,
+        tagset,
+        joint["temperature"],
+        description,
+        partner=_head(folder, taught_by, joint["types"], joint["head_temperature"], description),
+        temperature_alone=temperature,
+        weight=joint["weight"],
     )
 
 
 def _head(
-    folder: Path, network: Network, types: list[str], temperature: float = 1.0, description: str = ""
+    folder: Path, network: Network, types: list[str], temperature: float, description: str
 ) -> HeadTagger:
     arrays = checkpoint.load_tensors(folder / HEAD)
 

@@ -69,8 +69,12 @@ class Tagger:
         layout = Layout(sentences)
         return Prediction.of(self.chain(layout), layout, self.tagset, self.temperature)
 
+    def fast(self) -> "Tagger":
+        """The best of it that reads a text only once."""
+        return self
+
     def alone(self) -> "Tagger":
-        """Just its checkpoint, which tags quickest and can be a source."""
+        """Just its checkpoint, which can be a source."""
         return self
 
     def only(self, types: Sequence[str]) -> "Tagger":
