@@ -27,7 +27,7 @@ STOPWATCH = """
 addEventListener("keydown", (key) => {
   window.waited = new Promise((resolve) => {
     const watcher = new MutationObserver(() => {
-      if (!document.querySelector("#sentence .asked")) return;
+      if (!document.querySelector("#sentence [data-word]")) return;
       watcher.disconnect();
       requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - key.timeStamp)));
     });
@@ -66,7 +66,7 @@ def main() -> None:
         made = time.perf_counter()
         with annotating(options.out) as (pid, link):
             page.goto(link)
-            page.wait_for_selector("#sentence .asked", timeout=600_000)
+            page.wait_for_selector("#sentence [data-word]", timeout=600_000)
             print(
                 f"init {made - began:.1f} s, then the first question {time.perf_counter() - made:.1f} s",
                 flush=True,
@@ -95,7 +95,7 @@ def main() -> None:
             print(f"peak memory of the server and the model together: {memory / 1e9:.2f} GB")
         with FileLock(options.out / ".model.lock"), annotating(options.out) as (_, link):
             page.goto(link)
-            page.wait_for_selector("#sentence .asked")
+            page.wait_for_selector("#sentence [data-word]")
             waits["no model"] = [answer(page, next(keys)) for _ in range(40)]
     for name, times in waits.items():
         if times:

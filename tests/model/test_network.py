@@ -135,3 +135,10 @@ def test_pickled_weights_are_not_loaded(make_checkpoint):
 def test_a_tokenizer_written_in_python():
     (window,) = subwords.windows(Layout([Sentence(("ab", "c"))]), ByT5Tokenizer(), 64)
     assert (window.cuts.tolist(), window.ids[-1]) == ([0, 2, 3], ByT5Tokenizer().eos_token_id)
+
+
+def test_a_network_reads_the_same_after_a_rest(tiny_source, held_out):
+    tagger = xlal.load(tiny_source)
+    expected = tagger.predict(held_out.sentences).uncalibrated
+    tagger.network.rest()
+    np.testing.assert_array_equal(tagger.predict(held_out.sentences).uncalibrated, expected)

@@ -7,7 +7,7 @@ import numpy as np
 
 from xlal.errors import XlalError
 from xlal.formats.published import corpus_of
-from xlal.model import masked_lm, packing
+from xlal.model import checkpoint, masked_lm, packing
 from xlal.model.dates import with_dates
 from xlal.model.hardware import release_memory
 from xlal.model.network import Network
@@ -61,7 +61,8 @@ class Adaptation:
         source, english = self.source, refresher() if self.origin.english else None
         lesson = masked_lm.learn(self.origin.base, source.network, self.steps, self.key, snapshot)
         release_memory()
-        network, tagset = Network.load(source.network.name), source.tagset
+        name, tagset = source.network.name, source.tagset
+        network = Network(checkpoint.load_again(name), source.network.tokenizer, name)
         masked_lm.apply(lesson, network)
         del lesson
         release_memory()

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,6 +24,7 @@ from transformers.utils import logging as transformers_logging
 from xlal.errors import XlalError
 
 HUB_NAME = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*")
+_LOADING = threading.Lock()  # transformers patches torch while it loads.
 
 
 def load(name: str | Path, *, trained: bool) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
@@ -35,6 +37,12 @@ def load(name: str | Path, *, trained: bool) -> tuple[PreTrainedModel, PreTraine
     if trained and not whole:
         raise XlalError(f"{name} is not a trained token classifier. Train one: xlal source --base {name}")
     return model, tokenizer
+
+
+def load_again(name: str | Path) -> PreTrainedModel:
+    """Just the model of a checkpoint that has loaded before. Weights take no memory until they are read."""
+    with _opening(name):
+        return _weights(AutoModelForTokenClassification, name)[0]
 
 
 def load_language_model(name: str | Path) -> PreTrainedModel:
@@ -80,7 +88,7 @@ def _opening(name: str | Path) -> Iterator[None]:
     if not Path(name).is_dir() and not HUB_NAME.fullmatch(str(name)):
         raise XlalError(f"Cannot open the model {name}: there is no such folder.")
     try:
-        with _quiet():
+        with _LOADING, _quiet():
             yield
     except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
         cause = str(error).strip().partition("\n")[0]

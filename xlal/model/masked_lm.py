@@ -12,6 +12,7 @@ from transformers import PreTrainedModel
 
 from xlal.model import checkpoint, packing
 from xlal.model.descent import Optimiser
+from xlal.model.hardware import release_memory
 from xlal.model.network import Network
 from xlal.model.subwords import Window, batches
 from xlal.text.layout import Ints
@@ -43,19 +44,7 @@ def learn(
     special = like.tokenizer.all_special_ids
     text = np.concatenate([row for step in steps for row in step])
     used = np.union1d(text, special)
-    model = checkpoint.load_language_model(base)
-    _keep_subwords(model, used)
-    exact = {key: parameter.data for key, parameter in model.named_parameters()}
-    table = model.get_input_embeddings().weight
-    for module in model.modules():
-        if isinstance(module, nn.Embedding):
-            module.requires_grad_(module.weight is table)
-    table_key = next(key for key, parameter in model.named_parameters() if parameter is table)
-    nn.Module.to(model, like.device, like.dtype).eval()
-    packing.prepare(model)
-
-    def rate_of(key: str) -> float:
-        return EMBEDDING_RATE if key == table_key or exact[key].shape == used.shape else RATE
+    model, optimiser = _trainee(base, used, like)
 
     def backward(number: int) -> None:
         rng, ids = np.random.default_rng(number), np.concatenate(steps[number])
@@ -69,10 +58,16 @@ def learn(
             wanted = torch.from_numpy(np.searchsorted(used, ids[hidden])).to(like.device)
             nn.functional.cross_entropy(_logits(model, rows, np.flatnonzero(hidden)), wanted).backward()
 
-    optimiser = Optimiser(model, rate_of, exact)
     sizes = [sum(map(len, step)) for step in steps]
     optimiser.descend(sizes, backward, task="Learning the language", job=job, snapshot=snapshot)
-    changes = {key: weight.cpu().sub_(exact[key]) for key, weight in optimiser.weights.items()}
+    table_key, learnt = _table_key(model), optimiser.weights
+    del optimiser
+    release_memory()
+    changes = {
+        key: learnt[key].cpu().sub_(start.data)
+        for key, start in _cut_down(base, used).named_parameters()
+        if key in learnt
+    }
     return {USED: torch.from_numpy(used), ROWS: changes.pop(table_key)} | changes
 
 
@@ -85,12 +80,32 @@ def apply(lesson: Mapping[str, Tensor], network: Network) -> None:
     network.use_weights()
 
 
-def _keep_subwords(model: Any, used: Ints) -> None:
-    """Cut the vocabulary down to these, so that the softmax is quick and their embeddings can be trained."""
+def _trainee(base: str, used: Ints, like: Network) -> tuple[PreTrainedModel, Optimiser]:
+    """Nothing in them refers to the base's file, which would otherwise stay in memory."""
+    model = _cut_down(base, used)
+    exact, table_key = {key: p.data for key, p in model.named_parameters()}, _table_key(model)
+    for module in model.modules():
+        if isinstance(module, nn.Embedding):
+            module.requires_grad_(module is model.get_input_embeddings())
+    for parameter in model.parameters():
+        parameter.data = parameter.data.to(like.device, like.dtype, copy=True)
+    packing.prepare(nn.Module.to(model, like.device).eval())
+    by_subword = {table_key, *(key for key, weight in exact.items() if weight.shape == used.shape)}
+    return model, Optimiser(model, lambda key: EMBEDDING_RATE if key in by_subword else RATE, exact)
+
+
+def _table_key(model: PreTrainedModel) -> str:
+    return next(key for key, p in model.named_parameters() if p is model.get_input_embeddings().weight)
+
+
+def _cut_down(base: str, used: Ints) -> PreTrainedModel:
+    """With only these subwords, so that the softmax is quick and their embeddings can be trained."""
+    model: Any = checkpoint.load_language_model(base)
     output = model.get_output_embeddings()
     for rows in {model.get_input_embeddings().weight, output.weight, output.bias}:  # Two may be one.
         rows.data[: len(used)] = rows.data[used]
     model.resize_token_embeddings(len(used), mean_resizing=False)
+    return model
 
 
 def _logits(model: PreTrainedModel, rows: Sequence[Ints], places: Ints) -> Tensor:

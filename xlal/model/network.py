@@ -87,6 +87,8 @@ class Network:
 
         Logits and the last of `layers` are read at the first subword; the others are means over subwords.
         """
+        if self._resting:
+            self.use_weights()
         logits, *states = packing.run(self.model, [window.ids for window in batch], layers)
         shifts = np.cumsum([0, *(len(window.ids) for window in batch[:-1])])
         cuts = [window.cuts + shift for window, shift in zip(batch, shifts, strict=True)]
@@ -102,6 +104,17 @@ class Network:
         for key, parameter in self.model.named_parameters():
             parameter.data = self.weights[key] if parameter is table else self.weights[key].to(self.dtype)
         linear.lay_out(self.model.base_model, self.device, self.dtype)
+        self._resting = False
+
+    def rest(self) -> None:
+        """Give its memory back until it next reads. It must be as it was loaded."""
+        if not self._resting and self.device.type == "cpu":
+            self.weights = {key: p.data for key, p in checkpoint.load_again(self.name).named_parameters()}
+            for key, parameter in self.model.named_parameters():
+                parameter.data = self.weights[key]
+            linear.lay_out(self.model.base_model, self.device, self.dtype)
+            self._resting = True
+            hardware.release_memory()
 
     def relabelled(self, tagset: TagSet) -> "Network":
         """A network to train, whose last layer has a task's tags and keeps what this one knows of them."""

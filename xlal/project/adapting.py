@@ -2,7 +2,6 @@
 
 import shutil
 import threading
-from pathlib import Path
 
 from xlal.errors import XlalError
 from xlal.model import masked_lm, saved
@@ -20,39 +19,39 @@ from xlal.storage import remove, write_text
 COPIES = 4
 
 
-def adapt(project: Project, source: Tagger | None = None) -> None:
-    """Make it, if it is due, from the shared `source` if that is open already.
-
-    A project works without it, so a failure is only noted.
-    """
+def adapt(project: Project, prepared: Adaptation | None = None) -> None:
+    """Make it, if it is due. A project works without it, so a failure is only noted."""
     if not project.awaits_adapting:
         return
     try:
-        _make(project, source or saved.load(project.folder / SOURCE))
+        needed = COPIES * sum(file.stat().st_size for file in (project.folder / SOURCE).iterdir())
+        if needed > shutil.disk_usage(project.folder).free:
+            raise XlalError(f"That needs {needed / 1e9:.1f} GB free on the project's disk.")
+        (prepared or _prepare(project, saved.load(project.folder / SOURCE))).make(project.adapted)
         remove(project.adapting_note)
     except (XlalError, OSError, RuntimeError, MemoryError) as error:
         log.warning("The source is not adapted to the text, which costs accuracy. %s", error)
         write_text(project.adapting_note, str(error))
 
 
-def _make(project: Project, source: Tagger) -> None:
-    needed = COPIES * sum(file.stat().st_size for file in (project.folder / SOURCE).iterdir())
-    if needed > shutil.disk_usage(project.folder).free:
-        raise XlalError(f"That needs {needed / 1e9:.1f} GB free on the project's disk.")
+def _prepare(project: Project, source: Tagger) -> Adaptation:
     sample = project.store.entries(leading(project.store.ranked(Role.POOL), masked_lm.SUBWORDS))
-    Adaptation(source, [entry.sentence for entry in sample]).make(project.adapted)
+    adaptation = Adaptation(source, [entry.sentence for entry in sample])
+    source.network.rest()
+    return adaptation
 
 
 class Adapting(threading.Thread):
-    """Adapts beside a session, and then encodes this many `words`, so that the swap takes only seconds."""
+    """Adapts beside a session, and encodes as much as its `pupil` has, so that the swap is quick."""
 
-    def __init__(self, folder: Path, source: Tagger, words: int) -> None:
+    def __init__(self, pupil: Pupil) -> None:
         super().__init__(daemon=True)
-        self.folder, self.source, self.words = folder, source, words
+        self.folder, self.words = pupil.project.folder, pupil.words
+        self.adaptation = _prepare(pupil.project, pupil.source)
 
     def run(self) -> None:
         with Project(self.folder) as project:
-            adapt(project, self.source)
+            adapt(project, self.adaptation)
             release_memory()
             if project.adapted.exists():
                 pupil = Pupil(project, quick=True)

@@ -59,10 +59,8 @@ def work(project: Project, options: Collection[str]) -> None:
         write_text(project.adapting_note, "The model's process ended, perhaps for want of memory.")
     pupil = Pupil.from_cache(project, quick=True, words=WORDS_BEFORE_ADAPTING if due else MOST_WORDS)
     seeker, total = Seeker(pupil), min(pupil.words + sum(pupil.unread.values()), MOST_WORDS)
-    history, adapting = project.history, None
-    if due:  # One may have outlived an error here.
-        running = (thread for thread in threading.enumerate() if isinstance(thread, Adapting))
-        adapting = next(running, Adapting(project.folder, pupil.source, min(total, WORDS_BEFORE_ADAPTING)))
+    # One may have outlived an error here.
+    adapting = next((thread for thread in threading.enumerate() if isinstance(thread, Adapting)), None)
     chores = [
         Chore(
             Plan, lambda: planning.plan(pupil, seeker, timed="single-words" not in options), CHANGES_PER_REFIT
@@ -72,21 +70,21 @@ def work(project: Project, options: Collection[str]) -> None:
     for chore in chores:
         remove_drafts(project.cache, chore.kind.FILE)
     while True:
-        if adapting and adapting.ident and not adapting.is_alive():
+        if adapting and not adapting.is_alive():
             if project.adapted.exists():
                 return
-            adapting = None
-        reading = pupil.words < (adapting.words if adapting else total)
+            adapting, due = None, False
+        reading = pupil.words < (min(total, WORDS_BEFORE_ADAPTING) if due else total)
         for chore in chores:
             project.sync()
-            changes = history.through - chore.through
+            changes = project.history.through - chore.through
             stale = changes or pupil.words > (2 * chore.words if reading else chore.words)
             lost = not (chore.words and (project.cache / chore.kind.FILE).exists())
             if lost or changes >= chore.urgent or (stale and time.monotonic() > chore.rested):
                 began = time.monotonic()
                 report("Learning")
                 chore.make().write(project)
-                chore.through, chore.words = history.through, pupil.words
+                chore.through, chore.words = project.history.through, pupil.words
                 chore.rested = began + (time.monotonic() - began) / IDLE_SHARE
                 report(None)
         if reading:
@@ -95,10 +93,12 @@ def work(project: Project, options: Collection[str]) -> None:
             release_memory()
             if pupil.words >= total:
                 report(None)
-        elif adapting and not adapting.ident:
+        elif due and not adapting:
             report(None)
-            adapting.start()
+            (adapting := Adapting(pupil)).start()
         else:
+            if adapting:  # A search or a held-out answer may have woken it.
+                pupil.source.network.rest()
             time.sleep(POLL_SECONDS)
 
 
