@@ -40,7 +40,7 @@ addEventListener("keydown", (key) => {
 def answer(page: Page, key: str) -> float:
     """Correct a stretch with the key, and accept it."""
     time.sleep(1)
-    if key != "Enter" and not page.locator(".pointed").count():
+    if key != "Enter":
         page.keyboard.press(key)
     page.keyboard.press("Enter")
     return page.evaluate("waited")

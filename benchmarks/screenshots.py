@@ -45,7 +45,7 @@ def question(browser: Browser, folder: Path, width: int, height: int) -> Image.I
         proposal = Proposal(
             question=Question(0, word, word + len(guess.split())), guess_start=word, guess=guess.split()
         )
-        Plan(through=1, proposals=[proposal], final=True).write(project)
+        Plan(through=1, proposals=[proposal], final=True, timed=True).write(project)
     with FileLock(folder / ".model.lock"), annotating(folder) as (_, link):
         page = browser.new_page(viewport={"width": width, "height": height})
         page.goto(link)

@@ -27,7 +27,7 @@ def spelt(text):
 
 def question(guess="_ B-PER I-PER _ _", tags="_ _ _ _ _", known="_ _ _ _ _", **more):
     layers = {"guess": guess and spelt(guess), "tags": spelt(tags), "known": spelt(known)}
-    return {"start": 2, "stop": 3, "whole": False, "rtl": False} | layers | more
+    return {"start": 2, "stop": 3, "whole": False, "rtl": False, "several": "stop" in more} | layers | more
 
 
 WHOLE = question(None, start=0, stop=5, whole=True)
@@ -55,7 +55,9 @@ CASES = [
     (STRETCH, [DOWN, UP, LOC, ("back",), ACCEPT], "B-PER I-PER O B-LOC _"),
     (STRETCH | {"known": spelt("_ _ _ B-ORG _")}, [ACCEPT], "B-PER I-PER O _ _"),
     (question("_ O O O _", start=1, stop=4), [DOWN, PER, ACCEPT], "_ O B-PER O _"),
-    (question(None, start=1, stop=4), [PER], "_ B-PER I-PER I-PER _"),
+    (question(None, start=1, stop=4), [PER, ACCEPT], "_ B-PER I-PER I-PER _"),
+    (question(several=True), [LOC, ACCEPT], "_ B-LOC I-LOC _ _"),
+    (question(several=True), [OUT, ACCEPT], "_ O O _ _"),
     (question(None, "_ B-LOC I-LOC O _", start=1, stop=4), [PER, ACCEPT], "_ B-PER I-PER O _"),
     (question("O B-PER I-PER O O", start=0, stop=5, whole=True), [LOC, ACCEPT], "O B-LOC I-LOC O O"),
 ]

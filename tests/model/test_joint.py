@@ -9,7 +9,6 @@ import xlal
 from xlal.model import encoder, joint
 from xlal.query.beliefs import Question
 from xlal.text.layout import Layout
-from xlal.text.tags import TagSet
 
 
 @pytest.fixture(scope="module")
@@ -62,9 +61,11 @@ def test_types_can_be_renamed_or_left_out(saved, held_out):
     whole = xlal.load(saved).predict(held_out.sentences)
     fewer = xlal.load(saved, types=["LOC", "ORG", "PER"]).predict(held_out.sentences)
     assert (fewer.path == np.maximum(whole.path - 2, 0)).mean() > 0.98 > (fewer.path == 0).mean()
-    other = xlal.load(saved, types=["date", "LOC", "ORG", "PER"])
-    assert other.tagset != TagSet(whole.tagset.types)
-    assert [tuple(map(str.upper, tags)) for tags in other.predict(held_out.sentences).tags] == whole.tags
+    other = xlal.load(saved, types=["DATE", "PLACE", "ORG", "PER"])
+    assert other.tagset.types[-1] == "PLACE"
+    assert [
+        tuple(tag.replace("PLACE", "LOC") for tag in tags) for tags in other.predict(held_out.sentences).tags
+    ] == whole.tags
 
 
 def test_a_checkpoint_trained_further_drops_its_head_and_a_lost_part_is_named(saved, tmp_path):

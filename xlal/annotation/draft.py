@@ -17,10 +17,7 @@ class Draft:
         self.question = question
         self.whole: bool = question["whole"]
         self.asked: tuple[int, int] = question["start"], question["stop"]
-        # Then every name in the asked words is labelled, and the answer waits for Enter. Words that were
-        # opened from a search, with no guess or answer, are taken for one name.
-        stretch = self.asked[1] - self.asked[0] > 1 and bool(question["guess"] or any(question["tags"]))
-        self.several = self.whole or stretch
+        self.several: bool = question["several"]  # Then the answer waits for Enter.
         self.tags = list(question["known" if self.whole and not any(question["tags"]) else "tags"])
         guess = question["guess"] and question["guess"][question["start"]]
         self.guess: str | None = guess and (guess[2:] or guess)
@@ -43,7 +40,8 @@ class Draft:
 
     def go_home(self) -> None:
         start, stop = self.asked
-        if self.several:
+        # Words from a search, with no guess or answer, are likely to be one name.
+        if self.whole or (self.several and (self.question["guess"] or any(self.tags))):
             self._rest_from(start)
             return
         spans = (span_at(tags, start) for tags in (self.tags, self.question["guess"], self.question["known"]))

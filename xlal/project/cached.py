@@ -44,11 +44,12 @@ class Proposal(BaseModel):
 
 
 class Plan(Cached):
-    """Questions, best first. It is `final` if there are no more in the whole text."""
+    """Questions, best first. It is `final` if there are no more in the whole text; if `timed`, stretches."""
 
     FILE = "questions.json"
     proposals: list[Proposal]
     final: bool
+    timed: bool = False
 
 
 class Estimate(BaseModel):

@@ -61,7 +61,7 @@ def plan(pupil: Pupil, seeker: Seeker, *, timed: bool = True) -> Plan:
         proposals.append(
             Proposal(question=asked, guess_start=start, guess=guess, seeking=seeking.get(question))
         )
-    return Plan(through=through, proposals=proposals, final=not pupil.unread and not left.any())
+    return Plan(through=through, proposals=proposals, final=not pupil.unread and not left.any(), timed=timed)
 
 
 def _prices(answers: Sequence[Action]) -> Prices:

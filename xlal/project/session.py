@@ -60,7 +60,8 @@ class Session:
 
     def view(self, question: Question) -> View:
         self._entry(question)
-        return views.question_view(self.project, question, self.queue.proposal(question))
+        timed = bool(self.queue.plan and self.queue.plan.timed)
+        return views.question_view(self.project, question, self.queue.proposal(question), timed=timed)
 
     def answer(
         self,

@@ -17,8 +17,12 @@ View = dict[str, Any]
 EXCERPT_WORDS = 7
 
 
-def question_view(project: Project, question: Question, proposal: Proposal | None) -> View:
-    """If it has an answer, that is there to be corrected."""
+def question_view(project: Project, question: Question, proposal: Proposal | None, *, timed: bool) -> View:
+    """If it has an answer, that is there to be corrected.
+
+    In a `timed` session a single word is answered as stretches are. If one key answered it, the Enter that
+    follows by habit would accept the next question unseen.
+    """
     entry, history = project.store.entry(question.sentence), project.history
     sentence, length = entry.sentence, len(entry.sentence)
     answers = history.answers_to(question)
@@ -27,13 +31,15 @@ def question_view(project: Project, question: Question, proposal: Proposal | Non
     tags, known = (history.tags(entry.id, length, without=numbers) for numbers in (others, standing))
     held_out = entry.role == Role.HELD_OUT
     whole = held_out or 1 < question.stop - question.start == length
-    guess, several = proposal and _guess(proposal, known), whole or question.stop - question.start > 1
+    guess = _guess(proposal, known) if proposal else None
+    several = whole or timed or (question.stop - question.start > 1 and bool(guess or answers))
     if several and standing and not held_out:
         # Saving it again must not undo, unseen, what later answers have overruled.
-        tags = [None] * length
+        kept: list[str | None] = [None] * length
         for action, label, claim in history.claims(entry.id):
             if whole or action.number in standing:
-                tags[label.start + claim.start : label.start + claim.stop] = label.tags[claim]
+                kept[label.start + claim.start : label.start + claim.stop] = label.tags[claim]
+        tags = kept
     elif several and answers and not standing:
         tags = _before_accepting(whole_tags(answers[-1].labels[0], length), guess or [None] * length)
     return asdict(question) | {
@@ -43,6 +49,7 @@ def question_view(project: Project, question: Question, proposal: Proposal | Non
         "place": sentence.place(),
         "held_out": held_out,
         "whole": whole,
+        "several": several,
         "guess": guess,
         "seeking": proposal and proposal.seeking,
         "known": known,

@@ -22,18 +22,10 @@ export class Draft {
   }
 
   get length() { return this.tags.length; }
+  get several() { return this.question.several; } // Then the answer waits for Enter.
   get guess() { return labelOf(this.question.guess?.[this.question.start]); }
   get onAsked() { return this.start < this.question.stop && this.stop > this.question.start; }
   get answered() { return Boolean(this.tags[this.question.start]); }
-
-  /**
-   * Then every name in the asked words is labelled, and the answer waits for Enter. Words that were opened
-   * from a search, with no guess or answer, are taken for one name.
-   */
-  get several() {
-    const { whole, start, stop, guess, tags } = this.question;
-    return whole || (stop - start > 1 && Boolean(guess || tags.some(Boolean)));
-  }
 
   /** Until the selection is moved, it is only the guess, and "not a name" speaks of the asked words alone. */
   get outsideRange() {
@@ -50,8 +42,9 @@ export class Draft {
   }
 
   goHome() {
-    const { start, stop, guess, known } = this.question;
-    if (this.several) return this.#restFrom(start);
+    const { start, stop, guess, known, whole } = this.question;
+    // Words from a search, with no guess or answer, are likely to be one name.
+    if (whole || (this.several && (guess || this.tags.some(Boolean)))) return this.#restFrom(start);
     const span = [this.tags, guess, known].map((tags) => spanAt(tags, start)).find(Boolean);
     [this.start, this.stop] = span ?? [start, stop];
     this.moved = false;
