@@ -8,7 +8,6 @@ The reference is the same page on the same project with no model running.
 
 import argparse
 import itertools
-import math
 import shutil
 import subprocess
 import time
@@ -50,9 +49,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("text", nargs="+")
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument(
-        "--adapted", action="store_true", help="stop half a minute after the source is adapted"
-    )
     options = parser.parse_args()
     xlal.source()
     keys = itertools.cycle(["Enter", "0", "Enter", "1", "Enter", "3"])
@@ -73,16 +69,10 @@ def main() -> None:
             )
             waits: dict[str, list[float]] = {"refitting": [], "reading": [], "adapting": [], "idle": []}
             server, memory, behind, last_read = psutil.Process(pid), 0, 0, time.perf_counter()
-            adapted = math.inf
-            while time.perf_counter() < min(last_read + 90, adapted + 30 if options.adapted else math.inf):
+            while time.perf_counter() - last_read < 90:
                 wait, state = answer(page, next(keys)), page.request.get(f"{link}api/state").json()
                 doing = {"Learning": "refitting", None: "idle"}.get(state["model"]["doing"], "reading")
-                if (
-                    state["model"]["doing"] == "Loading the model"
-                    and (options.out / "cache/adapted").exists()
-                ):
-                    adapted = min(adapted, time.perf_counter())
-                elif doing == "idle" and adapted == math.inf:
+                if doing == "idle" and xlal.status(options.out)["source"]["state"] == "waiting":
                     doing = "adapting"
                 waits[doing].append(wait)
                 last_read = time.perf_counter() if doing in ("reading", "adapting") else last_read
@@ -90,8 +80,7 @@ def main() -> None:
             for process in (server, *server.children()):  # Linux keeps each process's peak.
                 peak = Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0]
                 memory += int(peak) * 1024
-            print(f"adapted after {adapted - made:.0f} s, and read until {last_read - made:.0f} s")
-            print(f"the model was at most {behind} answers behind")
+            print(f"all read after {last_read - made:.0f} s; the model was at most {behind} answers behind")
             print(f"peak memory of the server and the model together: {memory / 1e9:.2f} GB")
         with FileLock(options.out / ".model.lock"), annotating(options.out) as (_, link):
             page.goto(link)

@@ -90,7 +90,8 @@ def _trainee(base: str, used: Ints, like: Network) -> tuple[PreTrainedModel, Opt
     for parameter in model.parameters():
         parameter.data = parameter.data.to(like.device, like.dtype, copy=True)
     packing.prepare(nn.Module.to(model, like.device).eval())
-    by_subword = {table_key, *(key for key, weight in exact.items() if weight.shape == used.shape)}
+    in_head = (key for key in exact if not key.startswith(f"{model.base_model_prefix}."))
+    by_subword = {table_key, *(key for key in in_head if exact[key].shape == used.shape)}
     return model, Optimiser(model, lambda key: EMBEDDING_RATE if key in by_subword else RATE, exact)
 
 

@@ -106,7 +106,10 @@ def _run_all(plans: Sequence[Plan], folders: Sequence[Path], out: Path, consolid
 
 
 def _task(plan: Plan) -> Task:
-    source = saved.load(plan.adaptation.make()) if plan.adaptation else plan.source
+    try:
+        source = saved.load(plan.adaptation.make()) if plan.adaptation else plan.source
+    except XlalError as error:
+        raise XlalError(f"{error}\nAdapting the source needs that. To go without, add --no-adapt.") from error
     return Task(source, plan.pool.sentences, plan.types, seed=plan.seed)
 
 
