@@ -1,6 +1,6 @@
 """What the stability of predictions says of the gain still to come, on dev sets.
 
-python benchmarks/stopping.py lug yor wol kin hau amh
+python benchmarks/stopping.py lug yor wol kin luo
 """
 
 import sys
