@@ -45,7 +45,12 @@ def precision(on: torch.device) -> torch.dtype:
 
 
 def release_memory() -> None:
-    """glibc keeps what the encoder frees, and over a long text that comes to most of a gigabyte."""
+    """After letting go of a model, which only the cycle collector frees."""
     gc.collect()
+    trim_heap()
+
+
+def trim_heap() -> None:
+    """glibc keeps what the encoder frees, and over a long text that comes to most of a gigabyte."""
     if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
         libc.malloc_trim(0)

@@ -46,7 +46,7 @@ class Chore:
 def work(project: Project, options: Collection[str]) -> None:
     """It returns when there is a better source to start again with."""
     report("Loading the model")
-    from xlal.model.hardware import release_memory
+    from xlal.model.hardware import release_memory, trim_heap
     from xlal.project import planning, scoring
     from xlal.project.adapting import Adapting
     from xlal.project.examples import Seeker
@@ -90,7 +90,7 @@ def work(project: Project, options: Collection[str]) -> None:
         if reading:
             report(f"Reading the text: {pupil.words / total:.0%}")
             pupil.read_on()
-            release_memory()
+            trim_heap()
             if pupil.words >= total:
                 report(None)
         elif due and not adapting:
