@@ -9,10 +9,10 @@ import numpy as np
 
 import xlal
 from xlal.evaluation.scores import score
+from xlal.learning.rounds import rounds
 from xlal.project.advice import STEADY
 from xlal.query.costs import Budget
 from xlal.simulation.annotator import GoldAnnotator
-from xlal.simulation.run import rounds
 
 STOPS = (2.5, 5, 7.5, 10, 15, 20, 30, 40, 60, 80, 120)  # Modelled minutes.
 
@@ -24,7 +24,7 @@ def doublings(language: str) -> list[tuple[float, float]]:
     task = xlal.Task(xlal.load(xlal.source(text=pool)), pool.sentences, pool.types)
     loop, features, tags, f1 = xlal.Loop(task, timed=True), task.features(dev.sentences), {}, {}
     for stop in STOPS:
-        for _ in rounds(loop, Budget(stop, "m"), GoldAnnotator(pool.full_tags())):
+        for _ in rounds(loop, Budget(stop, "m"), GoldAnnotator(pool.full_tags()).answer):
             loop.refit()
         tags[stop] = loop.predict(task.pool).tags
         f1[stop] = score(dev.full_tags(), loop.predict(features).tags).f1

@@ -2,7 +2,7 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
-from scipy.special import logsumexp
+from scipy.special import entr, logsumexp
 
 from xlal.chain import Chain
 from xlal.text.layout import bounds_of
@@ -34,6 +34,14 @@ def test_agrees_with_enumeration(seed):
         totals = np.array([scores[words, p].sum() + transitions[p[:-1], p[1:]].sum() for p in paths])
         assert posterior.log_partition[sentence] == pytest.approx(logsumexp(totals))
         assert best[start:stop].tolist() == paths[totals.argmax()]
+        chances = np.exp(totals - logsumexp(totals))
+        assert chain.entropy()[sentence] == pytest.approx(entr(chances).sum(), abs=1e-9)
+        leading, likeliest = chain.best_paths(15), np.argsort(-totals)[:15]
+        padded = np.pad(chances[likeliest], (0, 15 - len(likeliest)))
+        np.testing.assert_allclose(leading.probabilities[:, sentence], padded)
+        assert leading.tags[: len(likeliest), start:stop].tolist() == [paths[each] for each in likeliest]
+        found = chain.log_probabilities(leading.tags)[: len(likeliest), sentence]
+        np.testing.assert_allclose(np.exp(found), chances[likeliest])
         for path, probability in zip(paths, np.exp(totals - logsumexp(totals)), strict=True):
             marginals[words, path] += probability
             np.add.at(moves, (path[:-1], path[1:]), probability)
@@ -44,8 +52,9 @@ def test_agrees_with_enumeration(seed):
 def test_a_long_sentence_forced_against_huge_scores_stays_finite():
     scores = np.tile([2000.0, 0, 0, 0, 0], (5000, 1))
     allowed = np.tile([False, True, True, False, False], (5000, 1))
-    marginals = Chain.bio(scores, bounds_of([5000])).given(allowed).marginals()
-    np.testing.assert_allclose(marginals[:, 1:3].sum(axis=1), 1)
+    chain = Chain.bio(scores, bounds_of([5000])).given(allowed)
+    np.testing.assert_allclose(chain.marginals()[:, 1:3].sum(axis=1), 1)
+    assert chain.entropy() == pytest.approx(4999 * np.log(2))
 
 
 def test_a_fragment_may_start_inside_an_entity_and_a_sentence_may_not():

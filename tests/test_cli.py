@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import xlal
-from xlal.query.strategies import STRATEGIES
+from xlal.query.catalogue import STRATEGIES
 
 INPUTS = Path(__file__).parent / "inputs"
 
@@ -60,10 +60,10 @@ def test_errors_are_messages(run, tiny_source, tmp_path):
     assert "comments.iob2:4" in misaligned
 
 
-def test_help_names_every_strategy(run, monkeypatch):
-    monkeypatch.setenv("COLUMNS", "400")
-    shown = run("simulate", "--help")
-    assert [name for name in STRATEGIES if name not in shown] == []
+def test_every_strategy_is_listed_with_a_line_and_a_citation(run):
+    lines = {line.split()[0]: line for line in run("strategies").splitlines() if line}
+    assert all(lines[name].endswith(f"{each.summary} ({each.citation})") for name, each in STRATEGIES.items())
+    assert json.loads(run("strategies", "--json"))[-1]["name"] == "+stream"
 
 
 def test_work_without_a_model_never_imports_torch(tmp_path):

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         simulate,
         source,
         status,
+        strategies,
         tag,
         train,
     )
@@ -23,7 +24,9 @@ if TYPE_CHECKING:
     from xlal.learning.answers import Answer
     from xlal.learning.consolidation import consolidate
     from xlal.learning.loop import Loop
+    from xlal.learning.stream import stream
     from xlal.learning.task import Task
+    from xlal.query.beliefs import Question
     from xlal.simulation.recipes import Recipe, load_recipe
     from xlal.text.sentence import Corpus, Sentence
 
@@ -31,6 +34,7 @@ __all__ = [
     "Answer",
     "Corpus",
     "Loop",
+    "Question",
     "Recipe",
     "Sentence",
     "Task",
@@ -48,6 +52,8 @@ __all__ = [
     "simulate",
     "source",
     "status",
+    "strategies",
+    "stream",
     "tag",
     "train",
     "write",
@@ -58,6 +64,7 @@ _HOMES = {
     "Answer": "learning.answers",
     "Corpus": "text.sentence",
     "Loop": "learning.loop",
+    "Question": "query.beliefs",
     "Recipe": "simulation.recipes",
     "Sentence": "text.sentence",
     "Task": "learning.task",
@@ -65,6 +72,7 @@ _HOMES = {
     "consolidate": "learning.consolidation",
     "load_recipe": "simulation.recipes",
     "read": "formats",
+    "stream": "learning.stream",
     "write": "formats",
 }
 

@@ -119,3 +119,13 @@ def test_an_unknown_script_and_unknown_types_are_pointed_out(task, caplog):
     xlal.Task(task.source, [xlal.Sentence(("ⵜⴰⵎⴰⵣⵉⵖⵜ", "na"))], ["CLAN"])
     assert "50% of the pool's words" in caplog.text
     assert "knows none of CLAN" in caplog.text
+
+
+def test_a_committee_disagrees_except_on_the_answers_and_may_be_other_encoders(task, pool, make_checkpoint):
+    other = xlal.Task(xlal.load(make_checkpoint(task.tagset.tags)), pool.sentences, pool.types)
+    answers = [GoldAnnotator(pool.tags).answer(xlal.Question.whole(task.pool.layout, n)) for n in range(9)]
+    for members, count in (((), 3), ([task, other], 2)):
+        loop = xlal.Loop(task, answers=answers, members=members)
+        paths = np.array([member.best_path() for member in loop.beliefs().committee()])
+        assert len(np.unique(paths, axis=0)) == count
+        assert len(np.unique(paths[:, loop.evidence.known], axis=0)) == 1

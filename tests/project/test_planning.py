@@ -6,7 +6,7 @@ import pytest
 
 import xlal
 from xlal.learning.answers import Answer
-from xlal.project import encodings, scoring
+from xlal.project import encodings, held_out, scoring
 from xlal.project.cached import Plan, Proposal
 from xlal.project.pupil import Pupil
 from xlal.project.queue import MOST_UNLEARNT
@@ -154,7 +154,7 @@ def test_similar_words_against_brute_force(seed):
     expected = {}
     for word in sorted(np.flatnonzero(is_open), key=score, reverse=True):
         expected.setdefault(layout.type_of[word], word)
-    found = similar_words(Beliefs(layout, None, vectors, is_open), examples, others)
+    found = similar_words(Beliefs(layout, None, vectors, is_open, None, None, None), examples, others)
     assert [each.start for each in islice(found, 10)] == list(expected.values())[:10]
 
 
@@ -248,3 +248,40 @@ def test_questions_are_longer_for_a_linguist_who_is_slow_to_start_and_quick_to_r
             np.mean([each.question.stop - each.question.start for each in replan(session).proposals[:50]])
         )
     assert lengths[1] > 2 * lengths[0]
+
+
+@pytest.mark.parametrize("strategy", ["sentence-skl", "etal", "badge", "segments", "word-entropy+stream"])
+def test_any_strategy_asks_live_and_only_about_what_no_answer_covers(
+    session, answer_from_gold, replan, strategy
+):
+    answer_from_gold(session, 30)
+    usual = replan(session).proposals
+    proposals = replan(session, strategy=strategy).proposals
+    assert proposals != usual
+    assert not any(session.history.covers(each.question) for each in proposals)
+    answer_from_gold(session, 5)
+    assert session.state()["answers"] == 35
+
+
+def test_held_out_sentences_are_drawn_by_the_models_chances_and_weighed_back(
+    session, open_session, answer_from_gold
+):
+    project = session.project
+    answer_from_gold(session, 20)
+    answer_from_gold(session, 1, held=True)
+    shown = session.state(held=True)["question"]
+    (scores := scoring.scores(Pupil(project))).write(project)
+    assert session.state(held=True)["question"] == shown
+    answer_from_gold(session, 15, held=True)
+    test, left = held_out.TestSet.of(project), dict(scores.chances)
+    for turn, (id, odds) in enumerate(zip(test.ids[1:], test.odds[1:], strict=True)):
+        mean = np.mean(list(left.values()))
+        chance = left.pop(id)
+        assert odds == pytest.approx(chance / mean if turn else 1)
+    assert test.ids != project.held_out[:16]
+    assert open_session(project.folder).state(held=True)["question"] == session.state(held=True)["question"]
+    model = Pupil(project).loop().fit.tagger
+    weighed, plain = (xlal.evaluate(gold, model=model) for gold in (project.folder, test.corpus))
+    assert weighed.f1 == pytest.approx(scoring.on_held_out(project, model)["f1"].value)
+    assert weighed.f1 != plain.f1
+    assert (weighed.support, weighed.errors) == (plain.support, plain.errors)

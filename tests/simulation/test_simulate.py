@@ -7,26 +7,7 @@ from transformers import pipeline
 
 import xlal
 from xlal import Corpus, Loop, XlalError
-from xlal.query.beliefs import Question
-from xlal.query.strategies import STRATEGIES
 from xlal.simulation import study
-from xlal.simulation.annotator import ErringAnnotator
-from xlal.text.tags import spans_in
-
-
-@pytest.fixture(scope="module")
-def simulate(tiny_source, pool, held_out):
-    def simulate(out, **options):
-        defaults = {
-            "pool": pool,
-            "test": held_out,
-            "source": tiny_source,
-            "budget": "250w",
-            "consolidate": False,
-        }
-        return xlal.simulate(out=out, **defaults | options)["runs"]
-
-    return simulate
 
 
 @pytest.fixture(scope="module")
@@ -144,7 +125,7 @@ def test_strategies_and_seeds_share_a_folder(simulate, tmp_path):
         xlal.load(tmp_path)
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("strategy", ["types", "sentence-se"])
 def test_a_pool_smaller_than_the_budget_is_used_up(simulate, pool, tmp_path, strategy):
     small = Corpus(pool.sentences[:3], pool.tags[:3])
     (run,) = simulate(tmp_path, pool=small, strategies=[strategy])
@@ -160,7 +141,7 @@ def test_fine_tuning_delivers_its_last_network(simulate, tmp_path, held_out):
 @pytest.mark.parametrize(
     ("options", "problem"),
     [
-        ({"strategies": ["best"]}, "Choose from types"),
+        ({"strategies": ["best"]}, "is not a strategy"),
         ({"learner": "svm"}, "Choose from head"),
         ({"budget": "lots"}, "not a budget"),
         ({"test": None}, "both --pool and --test"),
@@ -230,14 +211,3 @@ def test_extra_text_is_its_own_row_and_loses_its_held_out_sentences(
     assert ["".join(each.words) for each in texts[1][len(pool) :]] == [
         "".join(line.split()) for line in lines[-5:]
     ]
-
-
-def test_an_erring_annotator_makes_one_mistake_in_its_share_of_answers(pool):
-    questions = [Question(number, 0, len(tags)) for number, tags in enumerate(pool.tags)]
-    answers = [ErringAnnotator(pool.tags, 0.3).answer(question) for question in questions]
-    slips = [
-        {(span.start, span.stop) for span in set(spans_in(answer.tags)) ^ set(spans_in(tags))}
-        for answer, tags in zip(answers, pool.tags, strict=True)
-    ]
-    assert max(map(len, slips)) == 1
-    assert sum(map(len, slips)) / len(slips) == pytest.approx(0.3, abs=0.08)

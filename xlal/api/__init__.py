@@ -1,7 +1,7 @@
 """Each command as a Python call. Models are imported late, so that calls without one start at once."""
 
 from xlal.api.projects import annotate, export, init, status, train
-from xlal.api.simulations import demo, simulate
+from xlal.api.simulations import demo, simulate, strategies
 from xlal.api.taggers import convert, evaluate, load, source, tag
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "simulate",
     "source",
     "status",
+    "strategies",
     "tag",
     "train",
 ]

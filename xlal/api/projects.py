@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from xlal import formats
 from xlal.api.arguments import Input, listed, names_in
@@ -16,6 +16,9 @@ from xlal.storage import check_unused
 from xlal.text.segment import Conventions
 from xlal.text.sentence import Corpus
 from xlal.text.tags import TagSet
+
+if TYPE_CHECKING:
+    from xlal.query.strategies import Given
 
 PREVIEWED, SHOWN = 20, 3
 
@@ -77,6 +80,7 @@ def annotate(
     port: int | None = None,
     browser: bool = True,
     name: str | None = None,
+    strategy: "Given | None" = None,
     single_words: bool = False,
 ) -> None:
     """Run a session until it is interrupted. `name` is kept with each answer; by default it is the login."""
@@ -87,7 +91,15 @@ def annotate(
         raise XlalError(
             "--terminal needs a keyboard. Over SSH, use ssh -t. From a program, use the HTTP API."
         )
-    with Project.open(project) as opened, Background(opened.folder, single_words=single_words) as background:
+    chosen = "types"
+    if strategy is not None:
+        from xlal.query.strategies import importable_name
+
+        chosen = importable_name(strategy)
+    with (
+        Project.open(project) as opened,
+        Background(opened.folder, strategy=chosen, single_words=single_words) as background,
+    ):
         session = Session(opened, name or user_name())
         if terminal:
             from xlal.annotation.terminal import run
@@ -150,6 +162,10 @@ def export(
             export.write_names(corpus, target, "," if format == "csv" else "\t")
         else:
             formats.write(corpus, target, format=format)
+        if held_out and any(action.odds != 1 for action in opened.history.live(held_out=True)):
+            log.warning(
+                "Hard sentences were drawn more often. For a fair score, run xlal evaluate %s.", project
+            )
         if not held_out and any(opened.history.live(held_out=True)):
             log.info("The held-out sentences are kept apart. Export them with --held-out.")
         return corpus

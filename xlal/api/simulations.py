@@ -11,6 +11,7 @@ from xlal.errors import XlalError
 from xlal.formats.published import corpus_of
 
 if TYPE_CHECKING:
+    from xlal.query.strategies import Given
     from xlal.simulation.recipes import Recipe
 
 DEMO_PROJECT = "project"
@@ -24,20 +25,28 @@ def simulate(
     test: Input | None = None,
     source: str | Path | None = None,
     train: Sequence[Input] = (),
+    transfer: bool = True,
     adapt: bool = True,
     text: Input | Sequence[Input] = (),
-    strategies: Sequence[str] = ("types",),
+    strategies: "Given | Sequence[Given]" = ("types",),
+    annotators: str | Sequence[str] = ("perfect",),
     learner: str = "head",
     budget: str | None = None,
     seeds: int = 1,
     consolidate: bool = True,
     dev: bool = False,
+    successor: str | Path | None = None,
+    target: float | None = None,
+    ray: str | bool | None = None,
     **reading: Any,
 ) -> dict[str, Any]:
     """Run recipes, or a `pool` and `test` set of your own, and return what is in `out`/results.json.
 
     Called again with the same `out`, it skips finished runs and goes on with interrupted ones.
+    `ray` is the address of a cluster to run on, or `True` for a Ray on this machine.
     """
+    from xlal.query.strategies import strategy_of
+    from xlal.simulation.annotator import Habits
     from xlal.simulation.recipes import Recipe, load_recipe
 
     chosen = [item if isinstance(item, Recipe) else load_recipe(item) for item in listed(recipes)]
@@ -48,7 +57,9 @@ def simulate(
         raise XlalError("Name a recipe, such as masakhaner1/yor, or give both --pool and --test.")
     if source and train:
         raise XlalError("--source is a trained tagger, and --train makes one. Give one or the other.")
-    if source or train:
+    if train and not transfer:
+        raise XlalError("--no-transfer trains on no labels, so it takes no --train.")
+    if source or train or not transfer:
         data = tuple(training_data(item, shared(reading)) for item in listed(train))
         chosen = [replace(recipe, source=str(source) if source else None, train=data) for recipe in chosen]
     if extra := tuple(corpus_of(item, **shared(reading)) for item in listed(text)):
@@ -57,18 +68,37 @@ def simulate(
         chosen = [
             replace(recipe, name=f"{recipe.name} + text", text=recipe.text + extra) for recipe in chosen
         ]
-    from xlal.simulation.study import run_study
+    named = [strategy_of(each) for each in listed(strategies)]
+    habits = [Habits.parse(each) for each in listed(annotators)]
+    from xlal.simulation.study import Study
 
-    return run_study(
-        [replace(recipe, budget=budget or recipe.budget) for recipe in chosen],
-        Path(out),
-        strategies=list(dict.fromkeys(listed(strategies))),
-        learner=learner,
+    study = Study(
+        recipes=[replace(recipe, budget=budget or recipe.budget) for recipe in chosen],
+        strategies=list({(each.name, each.code): each for each in named}.values()),
+        annotators=list(dict.fromkeys(habits)),
         seeds=seeds,
+        learner=learner,
+        transfer=transfer,
         adapt=adapt,
         consolidate=consolidate,
         dev=dev,
+        successor=str(successor) if successor else None,
+        target=target,
+        out=Path(out),
     )
+    return study.run("local" if ray is True else ray or None)
+
+
+def strategies() -> list[dict[str, str]]:
+    """Each one's `name`, `kind`, `summary` and `citation`, and then the same of the modifiers."""
+    from xlal.query.catalogue import MODIFIERS, UNITS
+
+    kinds = UNITS | {"modifier": {f"+{name}": entry for name, entry in MODIFIERS.items()}}
+    return [
+        {"name": name, "kind": kind, "summary": entry.summary, "citation": entry.citation}
+        for kind, entries in kinds.items()
+        for name, entry in entries.items()
+    ]
 
 
 def demo(out: str | Path = "xlal-demo") -> dict[str, Any]:

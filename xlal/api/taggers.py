@@ -2,6 +2,8 @@
 
 import shutil
 from collections.abc import Sequence
+from copy import copy
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +19,7 @@ from xlal.text.tags import TagSet
 
 if TYPE_CHECKING:
     from xlal.evaluation.summary import Evaluation
-    from xlal.model.tagger import Tagger
+    from xlal.model.tagger import Prediction, Tagger
 
 
 def convert(input: Input, output: str | Path, *, to: str | None = None, **reading: Any) -> Corpus:
@@ -85,7 +87,7 @@ def evaluate(
     """
     from xlal.evaluation import summary
 
-    scored = types
+    scored, test = types, None
     if isinstance(gold, str | Path) and is_project(gold):
         from xlal.project.held_out import TestSet
 
@@ -109,21 +111,27 @@ def evaluate(
 
     truth = limited(corpus_of(recipe.test if recipe else gold, **reading))
     gold_tags = truth.full_tags()
-    other = None
+    guesses: list[Prediction | None] = [None, None]
+
+    def tagged(place: int, tagger: "str | Path | Tagger") -> "Prediction":
+        guesses[place] = whole = load(tagger, types=types).predict((test or truth).sentences)
+        return whole.first(len(truth))
+
+    other, reliability = None, None
     if isinstance(against, Corpus) or (isinstance(against, str | Path) and _holds_tags(Path(against))):
         other = limited(corpus_of(against, **shared(reading)))
     elif against is not None:
-        other = limited(load(against, types=types).predict(truth.sentences).corpus(_name(against)))
+        other = limited(tagged(1, against).corpus(_name(against)))
     if predictions is not None:
-        return summary.evaluate(truth, limited(corpus_of(predictions, **shared(reading))), other=other)
-    assert model is not None
-    from xlal.evaluation.predictions import reliability_of
+        own = corpus_of(predictions, **shared(reading))
+    else:
+        from xlal.evaluation.predictions import reliability_of
 
-    predicted = load(model, types=types).predict(truth.sentences)
-    reliability = reliability_of(predicted, gold_tags)
-    return summary.evaluate(
-        truth, limited(predicted.corpus(_name(model))), other=other, reliability=reliability
-    )
+        assert model is not None
+        predicted = tagged(0, model)
+        own, reliability = predicted.corpus(_name(model)), reliability_of(predicted, gold_tags)
+    levellers = [partial(test.levelled, prediction=guess) if test else copy for guess in guesses]
+    return summary.evaluate(truth, limited(own), other=other, reliability=reliability, levellers=levellers)
 
 
 def source(
@@ -131,22 +139,25 @@ def source(
     *,
     base: str | Path | None = None,
     epochs: int | None = None,
+    transfer: bool = True,
     text: Input | Sequence[Input] = (),
     out: str | Path | None = None,
     **reading: Any,
 ) -> Path:
     """The folder of a source tagger, trained unless cached: on English, or on files or recipes' pools.
 
-    With `text`, it is then adapted to that raw text's language.
+    Without `transfer` it is trained on nothing. With `text`, it is then adapted to that raw text's language.
     """
     if out is not None:
         check_unused(Path(out))
+    if train and not transfer:
+        raise XlalError("--no-transfer trains on no labels, so it takes no --train.")
     data = [training_data(item, reading) for item in listed(train)]
     sentences = [each for item in listed(text) for each in corpus_of(item, **shared(reading)).sentences]
     from xlal.model.adaptation import Adaptation
-    from xlal.model.source import make_source
+    from xlal.model.source import blank_source, make_source
 
-    folder = make_source(data, base, epochs)
+    folder = make_source(data, base, epochs) if transfer else blank_source(base)
     if listed(text):
         folder = Adaptation(load(folder), sentences).make()
     if out is None:

@@ -1,4 +1,4 @@
-"""Linear chains over tags: partition function, marginals and best path."""
+"""Linear chains over tags: partition function, marginals, entropy and best paths."""
 
 from xlal.chain.chain import Chain, Posterior
 

@@ -4,15 +4,21 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import entr
 
 from xlal.chain import kernels
-from xlal.text.layout import Flags, Floats, Ints, openings
+from xlal.text.layout import Flags, Floats, Ints, openings, sums
 
 
 class Posterior(NamedTuple):
     log_partition: Floats  # [sentences]
     marginals: Floats  # [words, tags]
     moves: Floats  # [tags, tags]: the expected count of each transition, over all sentences
+
+
+class Paths(NamedTuple):
+    tags: Ints  # [paths, words]
+    probabilities: Floats  # [paths, sentences]: 0 for those that a sentence has too few paths to fill
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,10 @@ class Chain:
         """Only the paths within a `[words, tags]` mask."""
         return replace(self, scores=np.where(allowed, self.scores, -np.inf))
 
+    def tempered(self, temperature: float) -> "Chain":
+        """Each path's probability to the power 1/T, and normalised again."""
+        return Chain(self.scores / temperature, self.transitions / temperature, self.bounds)
+
     def posterior(self) -> Posterior:
         return Posterior(*kernels.forward_backward(self.scores, self.transitions, self.bounds))
 
@@ -54,3 +64,37 @@ class Chain:
 
     def best_path(self) -> Ints:
         return kernels.viterbi(self.scores, self.transitions, self.bounds)
+
+    def best_paths(self, count: int) -> Paths:
+        """Each sentence's likeliest paths, best first."""
+        tags, totals = kernels.best_paths(self.scores, self.transitions, self.bounds, count)
+        return Paths(tags, np.exp(totals - self.posterior().log_partition))
+
+    def log_probabilities(self, paths: Ints) -> Floats:
+        """From `[paths, words]` to `[paths, sentences]`."""
+        words, totals = np.arange(len(self.scores)), []
+        for path in paths:
+            arrivals = self.transitions[np.roll(path, 1), path]
+            arrivals[openings(self.bounds)] = 0
+            totals.append(sums(self.scores[words, path] + arrivals, self.bounds))
+        return np.array(totals) - self.posterior().log_partition
+
+    def entropy(self) -> Floats:
+        """`[sentences]`, over all paths: that of the first tag, and of each other given the one before."""
+        marginals, (moves, onward, totals) = self.marginals(), self._steps()
+        given = np.log(totals) + (onward @ entr(moves).T + entr(onward) @ moves.T) / totals
+        words = np.roll(np.einsum("wt,wt->w", marginals, given), 1)
+        words[openings(self.bounds)] = entr(marginals[openings(self.bounds)]).sum(axis=1)
+        return np.maximum(sums(words, self.bounds), 0)
+
+    def following(self, before: Ints, after: Ints) -> Floats:
+        """`[words, pairs]`: if a word has tag `before`, the probability that its next word has `after`."""
+        moves, onward, totals = self._steps()
+        return moves[before, after] * onward[:, after] / totals[:, before]
+
+    def _steps(self) -> tuple[Floats, Floats, Floats]:
+        """P(`b` next | `a` at a word) is `moves[a, b] * onward[word, b] / totals[word, a]`."""
+        moves = np.exp(self.transitions - self.transitions.max())
+        onward = kernels.onward(self.scores, moves, self.bounds)
+        totals = onward @ moves.T
+        return moves, onward, np.where(totals > 0, totals, 1)

@@ -8,18 +8,30 @@ from typing import Annotated
 
 import typer
 
-from xlal.cli import annotate, convert, evaluate, export, init, simulate, source, status, tag, train
+from xlal.cli import (
+    annotate,
+    convert,
+    evaluate,
+    export,
+    init,
+    simulate,
+    source,
+    status,
+    strategies,
+    tag,
+    train,
+)
 from xlal.errors import XlalError
 from xlal.progress import log
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(simulate.demo)
 app.command(cls=init.ManyPaths)(init.init)
-for command in (
-    *(annotate.annotate, status.status, train.train, export.export),
-    *(tag.tag, evaluate.evaluate, simulate.simulate, source.source, convert.convert),
-):
+for command in (annotate.annotate, status.status, train.train, export.export, tag.tag, evaluate.evaluate):
     app.command()(command)
+app.command(cls=simulate.OptionalAddress)(simulate.simulate)
+for helper in (strategies.strategies, source.source, convert.convert):
+    app.command()(helper)
 
 
 def _show_version(wanted: bool) -> None:

@@ -22,10 +22,24 @@ def annotate(
         str | None,
         typer.Option("--name", metavar="NAME", help="Who is labelling.", show_default="your login"),
     ] = None,
+    strategy: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="How to choose questions: see xlal strategies.", show_default="types"
+        ),
+    ] = None,
     single_words: Annotated[
         bool,
         typer.Option("--single-words", help="Ask about one word at a time: fewer words, but more minutes."),
     ] = False,
 ) -> None:
     """Answer the model's questions, in a browser or the terminal."""
-    api.annotate(project, terminal=terminal, port=port, browser=browser, name=name, single_words=single_words)
+    api.annotate(
+        project,
+        terminal=terminal,
+        port=port,
+        browser=browser,
+        name=name,
+        strategy=strategy,
+        single_words=single_words,
+    )

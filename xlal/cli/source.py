@@ -18,6 +18,7 @@ Train = Annotated[
 Adapt = Annotated[
     bool, typer.Option(help="Have the source learn the language from its raw text, in minutes.")
 ]
+Transfer = Annotated[bool, typer.Option(help="Start from another language's labels, or from a bare encoder.")]
 
 
 def source(
@@ -30,6 +31,7 @@ def source(
         int | None,
         typer.Option(min=1, help="Passes over the data.", show_default="1; more for a small corpus"),
     ] = None,
+    transfer: Transfer = True,
     text: Annotated[
         list[str] | None,
         typer.Option(metavar="FILE", help="Then adapt it to the language of this raw text. Repeat for more."),
@@ -42,4 +44,8 @@ def source(
 ) -> None:
     """Train the tagger that languages start from, unless it is cached, and print its folder."""
     options = reading(format, encoding, tag_names, column)
-    typer.echo(api.source(train or (), base=base, epochs=epochs, text=text or (), out=out, **options))
+    typer.echo(
+        api.source(
+            train or (), base=base, epochs=epochs, transfer=transfer, text=text or (), out=out, **options
+        )
+    )

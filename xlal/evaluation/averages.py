@@ -51,6 +51,11 @@ class Line:
         """Of one type's score. A type that the gold lacks is known only to runs that predict it."""
         return self._spread(lambda run: getattr(run.types[name], field) if name in run.types else None)
 
+    def successor_spread(self, model: str) -> Spread | None:
+        """Only if every run has taught it."""
+        taught = all(model in run.successors for run in self.runs)
+        return self._spread(lambda run: run.successors[model]) if taught else None
+
     def _spread(self, measure: Callable[[Run], float | None]) -> Spread | None:
         # Recipes are averaged first, so that the deviation is that of seeds.
         known = ([value for value in map(measure, runs) if value is not None] for runs in self.seeds)
@@ -82,6 +87,10 @@ class Section:
         return [run for line in self.lines for run in line.runs]
 
     @property
+    def successors(self) -> list[str]:
+        return sorted({model for run in self.runs for model in run.successors})
+
+    @property
     def supports(self) -> dict[str, int]:
         return dict(sorted((name, row.support) for run in self.runs for name, row in run.types.items()))
 
@@ -92,7 +101,7 @@ def sections(runs: Sequence[Run]) -> list[Section]:
     # Runs that differ in a setting must not be averaged, so their labels name it.
     settings = [
         setting
-        for setting in ("learner", "budget", "source")
+        for setting in ("learner", "budget", "source", "annotator")
         if any(len({getattr(run, setting) for run in group}) > 1 for group in recipes.values())
     ]
 

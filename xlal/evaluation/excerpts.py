@@ -7,7 +7,7 @@ from typing import Literal
 from unicodedata import bidirectional
 
 from xlal.evaluation.results import Question
-from xlal.text.tags import spans_in
+from xlal.text.tags import Tags, spans_in
 
 CONTEXT_WORDS = 25
 Role = Literal["asked", "revealed", "context"]
@@ -22,6 +22,7 @@ class Excerpt:
     guess: list[tuple[str, str]]
     answer: list[tuple[str, str]]
     confirmed: bool
+    skipped: bool
 
 
 def excerpt(question: Question) -> Excerpt:
@@ -43,12 +44,13 @@ def excerpt(question: Question) -> Excerpt:
         guess=_entities(words[question.start :], question.guess),
         answer=_entities(words[question.answer_start :], question.answer),
         confirmed=question.guess == tuple(map(revealed.get, asked)),
+        skipped=not any(question.answer),
     )
 
 
-def _entities(words: tuple[str, ...], tags: tuple[str, ...]) -> list[tuple[str, str]]:
+def _entities(words: tuple[str, ...], tags: Tags) -> list[tuple[str, str]]:
     """An entity that began before these words starts with an ellipsis."""
     return [
-        (span.type, "… " * tags[span.start].startswith("I") + " ".join(words[span.start : span.stop]))
+        (span.type, "… " * str(tags[span.start]).startswith("I") + " ".join(words[span.start : span.stop]))
         for span in spans_in(tags)
     ]

@@ -51,7 +51,7 @@ def compare(first: Counts, second: Counts, *, seed: int = 0) -> Difference:
     return Difference(observed, _middle(_lead(_bootstrap(pairs, seed))), (int(as_large) + 1) / (DRAWS + 1))
 
 
-def _bootstrap(counts: NDArray[np.int64], seed: int) -> NDArray[np.int64]:
+def _bootstrap(counts: Counts, seed: int) -> Counts:
     """Column totals `[DRAWS, columns]` of sentences drawn with replacement."""
     random = np.random.default_rng(seed)
     rows, copies = np.unique(counts, axis=0, return_counts=True)
@@ -59,7 +59,7 @@ def _bootstrap(counts: NDArray[np.int64], seed: int) -> NDArray[np.int64]:
     return np.vstack([times @ rows for times in drawn])
 
 
-def _permute(pairs: NDArray[np.int64], seed: int) -> NDArray[np.int64]:
+def _permute(pairs: Counts, seed: int) -> Counts:
     """Column totals `[DRAWS, 6]` when a coin says, for each sentence, whether the systems trade places."""
     random = np.random.default_rng(seed)
     rows, copies = np.unique(pairs, axis=0, return_counts=True)
@@ -68,7 +68,7 @@ def _permute(pairs: NDArray[np.int64], seed: int) -> NDArray[np.int64]:
     return pairs.sum(axis=0) + np.vstack([times @ change for times in traded])
 
 
-def _lead(pairs: NDArray[np.int64]) -> NDArray[np.float64]:
+def _lead(pairs: Counts) -> NDArray[np.float64]:
     return (percentages(pairs[..., :3]) - percentages(pairs[..., 3:]))[..., 2]
 
 

@@ -1,6 +1,6 @@
 """The parts of a simulation's results.json that its report reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from xlal.evaluation.reliability import Reliability
 from xlal.evaluation.scores import TypeScores
@@ -32,7 +32,7 @@ class Question:
     stop: int
     guess: tuple[str, ...]
     answer_start: int
-    answer: tuple[str, ...]
+    answer: tuple[str | None, ...]
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,8 @@ class Run:
     types: dict[str, TypeScores]
     calibration: Calibration
     first_questions: list[Question]
+    annotator: str = "perfect"
+    successors: dict[str, float] = field(default_factory=dict)  # F1, by model
 
     @property
     def zero_shot(self) -> Point:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +15,8 @@ from seqeval.scheme import IOB2, Tokens
 from xlal.errors import XlalError
 from xlal.text.tags import OUTSIDE, Span
 
-Counts = NDArray[np.int64]
-"""`[..., 3]`: the numbers of correct, predicted and gold entities."""
+Counts = NDArray[Any]
+"""`[..., 3]`: the numbers of correct, predicted and gold entities, or estimates of them."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,13 @@ class Tally:
 
     overall: Counts
     types: dict[str, Counts]
+    supports: dict[str, int]  # as labelled, whatever is made of the counts
 
     def scores(self) -> Scores:
-        types = {name: TypeScores(*_summed(counts)) for name, counts in self.types.items()}
-        return Scores(*_summed(self.overall), types)
+        types = {
+            name: TypeScores(*_summed(counts), self.supports[name]) for name, counts in self.types.items()
+        }
+        return Scores(*_summed(self.overall), sum(self.supports.values()), types)
 
 
 def score(gold: Sequence[Sequence[str]], predicted: Sequence[Sequence[str]]) -> Scores:
@@ -63,7 +67,9 @@ def tally(gold: Sequence[Sequence[str]], predicted: Sequence[Sequence[str]]) -> 
             overall[sentence, column] = len(spans)
             for span in spans:
                 types[span.type][sentence, column] += 1
-    return Tally(overall, dict(sorted(types.items())))
+    return Tally(
+        overall, dict(sorted(types.items())), {name: int(rows[:, 2].sum()) for name, rows in types.items()}
+    )
 
 
 # A simulation scores the same gold, and mostly the same predictions, after every round.
@@ -78,13 +84,12 @@ def percentages(counts: Counts) -> NDArray[np.float64]:
     """Precision, recall and F1 along the last axis; 0 where there is nothing to divide by."""
     correct, predicted, gold = np.moveaxis(counts, -1, 0)
     totals = np.stack([predicted, gold, (predicted + gold) / 2], axis=-1)
-    return 100 * correct[..., None] / np.maximum(totals, 1)
+    return np.clip(100 * correct[..., None] / np.maximum(totals, 1), 0, 100)
 
 
-def _summed(counts: Counts) -> tuple[float, float, float, int]:
-    total = counts.sum(axis=0)
-    precision, recall, f1 = percentages(total).tolist()
-    return precision, recall, f1, int(total[2])
+def _summed(counts: Counts) -> tuple[float, float, float]:
+    precision, recall, f1 = percentages(counts.sum(axis=0)).tolist()
+    return precision, recall, f1
 
 
 def _bracketed(tag: str) -> str:

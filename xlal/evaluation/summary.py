@@ -1,6 +1,7 @@
 """All that `xlal evaluate` says of a tagger's predictions, as data and as text."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ from xlal.evaluation.alignment import check_alignment
 from xlal.evaluation.mistakes import KINDS, Kind, Mistake, find_mistakes
 from xlal.evaluation.reliability import EASY_OUTSIDE, Reliability
 from xlal.evaluation.resampling import LEVEL, Difference, Interval, Intervals, compare, intervals
-from xlal.evaluation.scores import Scores, TypeScores, tally
+from xlal.evaluation.scores import Scores, Tally, TypeScores, tally
 from xlal.text.sentence import Corpus
 
 
@@ -112,17 +113,21 @@ def evaluate(
     *,
     other: Corpus | None = None,
     reliability: Reliability | None = None,
+    levellers: Sequence[Callable[[Tally], Tally]] = (copy, copy),
     seed: int = 0,
 ) -> Evaluation:
-    """Judge `predicted`, and compare it with `other` if given. `seed` fixes the resampling."""
+    """Judge `predicted`, and compare it with `other` if given. `seed` fixes the resampling.
+
+    If the gold is not a uniform sample, `levellers` correct the two systems' counts.
+    """
     if not gold.sentences:
         raise XlalError(f"{gold.name} has no sentences. Give a labelled file.")
     gold_tags = gold.full_tags()
     tags = _aligned_tags(gold, predicted)
-    counts = tally(gold_tags, tags)
+    counts = levellers[0](tally(gold_tags, tags))
     comparison = None
     if other is not None:
-        rival = tally(gold_tags, _aligned_tags(gold, other))
+        rival = levellers[1](tally(gold_tags, _aligned_tags(gold, other)))
         lead = compare(counts.overall, rival.overall, seed=seed)
         comparison = Comparison(**vars(lead), against=other.name, scores=rival.scores())
     return Evaluation(

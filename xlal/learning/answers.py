@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
@@ -40,6 +40,10 @@ class Answer:
     def stretch(self) -> Question:
         """The words that it speaks of."""
         return Question(self.question.sentence, self.start, self.start + len(self.tags))
+
+    def moved_to(self, sentence: int) -> "Answer":
+        """The same, where its sentence has another number."""
+        return replace(self, question=replace(self.question, sentence=sentence))
 
     def check(self, pool: Layout, tagset: TagSet) -> None:
         sentence = self.question.sentence

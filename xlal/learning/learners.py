@@ -19,6 +19,8 @@ from xlal.model.training import Schedule, Targets, train
 from xlal.text.layout import Floats
 
 FOLDS = 4
+FOLD_STEPS = 20  # A temperature needs less exact fits than the head does.
+COMMITTEE = 3
 FINE_TUNING = Schedule(epochs=3, batch=16, rate=5e-5)
 
 
@@ -42,6 +44,16 @@ def zero_shot(task: Task) -> Fit:
 def fit_head(task: Task, evidence: Evidence) -> Head:
     allowed, anchors = anchored(task.pool, evidence)
     return Fragments(task.pool, allowed, np.r_[evidence.told, anchors]).fit()
+
+
+def bagged(task: Task, evidence: Evidence, rng: np.random.Generator) -> Chain:
+    """The pool as scored by a head that saw only the labelled sentences in a bootstrap draw."""
+    allowed, anchors = anchored(task.pool, evidence)
+    if not len(told := np.r_[evidence.told, anchors]):
+        return zero_shot(task).chain(task.pool)
+    sentences, places = np.unique(task.pool.layout.sentence_of[told], return_inverse=True)
+    drawn = np.isin(places, rng.integers(len(sentences), size=len(sentences)))
+    return Fragments(task.pool, allowed, told[drawn]).fit().chain(task.pool)
 
 
 def head(task: Task, evidence: Evidence, guesses: Floats) -> Fit:
@@ -90,7 +102,7 @@ def _out_of_fold(task: Task, evidence: Evidence) -> Floats:
     for fold in range(FOLDS if len(sentences) >= FOLDS else 0):
         rest = Fragments(task.pool, allowed, np.r_[told[folds != fold], anchors])
         held = Fragments(task.pool, allowed, told[folds == fold])
-        marginals[held.words] = held.chain(rest.fit()).marginals()
+        marginals[held.words] = held.chain(rest.fit(FOLD_STEPS)).marginals()
     return marginals
 
 

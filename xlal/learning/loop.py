@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from xlal.chain import Chain
 from xlal.learning import learners
 from xlal.learning.answers import Answer, Evidence
 from xlal.learning.learners import Learner
@@ -11,10 +12,13 @@ from xlal.learning.task import Task
 from xlal.model import calibration
 from xlal.model.features import Features
 from xlal.model.tagger import Prediction
-from xlal.query import strategies
-from xlal.query.beliefs import Beliefs, Question, Strategy
+from xlal.query.beliefs import Beliefs, Question
 from xlal.query.costs import MODELLED, Cost, Prices
+from xlal.query.strategies import Given, strategy_of
 from xlal.text.layout import Floats
+
+# What a stream spreads over the pool when it is told no budget: words, or if `timed`, seconds.
+USUAL_BUDGET = {False: 1000, True: 3600}
 
 
 class Loop:
@@ -22,22 +26,26 @@ class Loop:
 
     `guesses` are uncalibrated `[words, tags]` marginals: the latest for an open word, and for any other, the
     last before it was asked about. If it is `timed`, seconds count, at these `prices`, and not words.
+    A committee is bagged heads on this task, or one on each of `members`: the same pool under other sources.
     """
 
     def __init__(
         self,
         task: Task,
-        strategy: Strategy = strategies.types,
+        strategy: Given = "types",
         learner: Learner = learners.head,
         *,
         answers: Sequence[Answer] = (),
         guesses: Floats | None = None,
         timed: bool = False,
         prices: Prices = MODELLED,
+        members: Sequence[Task] = (),
     ) -> None:
-        self.task, self.strategy, self.learner = task, strategy, learner
+        self.task, self.strategy, self.learner = task, strategy_of(strategy), learner
         self.timed, self.prices = timed, prices
+        self.members = members or [task] * learners.COMMITTEE
         self.pool = task.pool.layout
+        self.passed, self.allowance = 0, USUAL_BUDGET[timed] / self.pool.size  # For streams.
         self.answers: list[Answer] = []
         self.spent = Cost()
         self.open = np.ones(self.pool.size, bool)
@@ -55,8 +63,28 @@ class Loop:
         return (question for question in questions if self.open[question.words(self.pool)].any())
 
     def beliefs(self) -> Beliefs:
-        vectors = self.task.pool.vectors
-        return Beliefs(self.pool, self.marginals, vectors, self.open.copy(), self.timed, self.prices)
+        return Beliefs(
+            pool=self.pool,
+            marginals=self.marginals,
+            vectors=self.task.pool.vectors,
+            open=self.open.copy(),
+            chain=self.chain.tempered(self.fit.tagger.temperature),
+            features=self.task.pool.sparse,
+            committee=self.committee,
+            timed=self.timed,
+            prices=self.prices,
+            passed=self.passed,
+            allowance=self.allowance,
+        )
+
+    def committee(self) -> list[Chain]:
+        """Its members' beliefs as of the last refit."""
+        if not self._committee:
+            rng = np.random.default_rng([self.task.seed, len(self.evidence.told)])
+            for task in self.members:
+                chain = learners.bagged(task, self.evidence, rng).given(self.evidence.allowed)
+                self._committee.append(chain.tempered(self.fit.tagger.temperature))
+        return self._committee
 
     def guess(self, question: Question) -> tuple[str, ...]:
         """The likeliest tag of each word in a question, as the model had it before the answer."""
@@ -71,10 +99,12 @@ class Loop:
         self.spent += answer.cost
         self.open[answer.question.words(self.pool)] = False
         self.open[answer.stretch.words(self.pool)] = False
+        self.passed = answer.question.words(self.pool).stop
 
     def refit(self) -> None:
         """Learn from every answer, calibrate, and score the pool again."""
         self.evidence = Evidence.of(self.answers, self.pool, self.task.tagset)
+        self._committee: list[Chain] = []
         if len(self.evidence.told):
             self.fit = self.learner(self.task, self.evidence, self.guesses)
         else:

@@ -1,5 +1,6 @@
 """What the head sees of each word."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +32,11 @@ class Projected:
     @classmethod
     def of(cls, encoding: Encoding, projection: Projection) -> "Projected":
         return cls(projection, encoding.logits, projection(encoding.states))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Projected"]) -> "Projected":
+        logits, vectors = zip(*((part.logits, part.vectors) for part in parts), strict=True)
+        return cls(parts[0].projection, np.concatenate(logits), np.concatenate(vectors))
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,8 @@ class Fragments:
         )
         self.allowed = allowed[self.words]
         self.prior = SOURCE_WEIGHT * text.source[self.words]
-        self.dense = text.dense(self.words)
+        # [features, words]: with so few tags, products are three times as quick this way round.
+        self.dense = text.dense(self.words).T.contiguous()
         rows = text.sparse[self.words]
         used, columns = np.unique(rows.indices, return_inverse=True)
         self.keys = text.keys[used]
@@ -58,7 +59,8 @@ class Fragments:
 
     def chain(self, head: Head) -> Chain:
         sparse = head.sparse if head.keys is self.keys else look_up(head.keys, head.sparse, self.keys, 0.0)
-        scores = self.prior + self.sparse @ sparse + (self.dense @ torch.from_numpy(head.dense)).numpy()
+        dense = (torch.from_numpy(head.dense).T.contiguous() @ self.dense).T.numpy()
+        scores = self.prior + self.sparse @ sparse + dense
         return Chain.bio(scores, self.bounds, head.transitions, self.opening)
 
     def loss(self, head: Head) -> tuple[float, Floats]:
@@ -66,25 +68,25 @@ class Fragments:
         chain = self.chain(head)
         free, told = chain.posterior(), chain.given(self.allowed).posterior()
         excess = (free.marginals - told.marginals).astype(np.float32)
-        dense = (torch.from_numpy(excess).T @ self.dense).T.numpy()
+        dense = (torch.from_numpy(excess).T.contiguous() @ self.dense.T).T.numpy()
         gradient = np.vstack([dense, self.sparse.T @ excess, free.moves - told.moves], dtype=np.float32)
         return float(free.log_partition.sum() - told.log_partition.sum()), gradient
 
     def unstack(self, weights: Floats) -> Head:
         """A head from one matrix: dense rows, sparse rows, then transitions."""
-        dense, sparse, transitions = np.split(weights, np.cumsum([self.dense.shape[1], len(self.keys)]))
+        dense, sparse, transitions = np.split(weights, np.cumsum([len(self.dense), len(self.keys)]))
         return Head(dense, self.keys, sparse, transitions)
 
-    def fit(self) -> Head:
+    def fit(self, steps: int = STEPS) -> Head:
         tags = self.allowed.shape[1]
-        weights = torch.zeros(self.dense.shape[1] + len(self.keys) + tags, tags)
+        weights = torch.zeros(len(self.dense) + len(self.keys) + tags, tags)
 
         def objective() -> Tensor:
             loss, gradient = self.loss(self.unstack(weights.numpy()))
             weights.grad = torch.from_numpy(gradient).add_(weights, alpha=2 * PENALTY)
             return loss + PENALTY * weights.square().sum()
 
-        torch.optim.LBFGS([weights], max_iter=STEPS, history_size=10, line_search_fn="strong_wolfe").step(
+        torch.optim.LBFGS([weights], max_iter=steps, history_size=10, line_search_fn="strong_wolfe").step(
             objective
         )
         return self.unstack(weights.numpy())

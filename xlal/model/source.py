@@ -35,17 +35,37 @@ MOST_HELD_OUT = 300
 
 def make_source(data: Sequence[Data] = (), base: str | Path | None = None, epochs: int | None = None) -> Path:
     """The folder of the tagger trained on these corpora (English by default), made on first need."""
-    base = str(base or BASE)
     corpora = [item if isinstance(item, Published) else corpus_of(item) for item in data or [ENGLISH]]
-    files = sorted(Path(base).glob("*")) if Path(base).is_dir() else []
-    identity = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files] or base
+    base, identity = _identified(base)
     key = digest(VERSION, identity, epochs, [corpus.digest() for corpus in corpora])
     snapshot = cache_folder() / "sources" / f"{key}.snapshot"
     folder = cached("sources", key, lambda draft: _train(corpora, base, epochs, draft, snapshot))
     snapshot.unlink(missing_ok=True)
     if not Origin.read(folder):
-        Origin(str(Path(base).absolute()) if files else base, corpora == [ENGLISH]).write(folder)
+        Origin(base, corpora == [ENGLISH]).write(folder)
     return folder
+
+
+def blank_source(base: str | Path | None = None) -> Path:
+    """The folder of a tagger that has seen no labels: the bare encoder, which calls every word O."""
+    base, identity = _identified(base)
+
+    def make(folder: Path) -> None:
+        network = Network.load(base, fresh_tags=TagSet(()))
+        Tagger(network, TagSet(()), description=f"{Path(base).name} trained on no labels").save(folder)
+        Origin(base, english=False).write(folder)
+
+    return cached("sources", digest(VERSION, identity), make)
+
+
+def _identified(base: str | Path | None) -> tuple[str, object]:
+    """A name for it that holds in any folder, and what tells it from other models."""
+    path = Path(base or BASE)
+    if files := sorted(path.glob("*")):
+        return str(path.absolute()), [
+            (file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files
+        ]
+    return str(base or BASE), str(base or BASE)
 
 
 def keep_source(source: Tagger, folder: Path) -> None:

@@ -47,6 +47,12 @@ class Prediction:
     def tags(self) -> list[tuple[str, ...]]:
         return self.layout.split([self.tagset.tags[tag] for tag in self.path.tolist()])
 
+    def first(self, sentences: int) -> "Prediction":
+        layout = Layout(self.layout.sentences[:sentences])
+        return replace(
+            self, layout=layout, path=self.path[: layout.size], uncalibrated=self.uncalibrated[: layout.size]
+        )
+
     def corpus(self, name: str = "predictions") -> Corpus:
         return Corpus(self.layout.sentences, self.tags, name)
 

@@ -15,10 +15,10 @@ RESTART_SECONDS = 10
 class Background:
     """If the process dies, as it may when memory runs out, it is started again, and then does not adapt."""
 
-    def __init__(self, folder: Path, *, single_words: bool = False) -> None:
+    def __init__(self, folder: Path, *, strategy: str = "types", single_words: bool = False) -> None:
         self.status: dict[str, str | None] = {"doing": None, "error": None}
         self._command = [sys.executable, "-P", "-m", "xlal.project.worker", str(folder.absolute())]
-        self._command += ["single-words"] * single_words
+        self._command += [strategy, *["single-words"] * single_words]
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._follow, daemon=True)
 

@@ -87,3 +87,4 @@ class Scores(Cached):
     curve: list[Point]
     held_out: HeldOutScores | None
     stability: float | None
+    chances: dict[int, float] = {}  # of being drawn next, for held-out sentences

@@ -1,27 +1,45 @@
-"""The held-out sentences that have been labelled, as a test set."""
+"""The held-out sentences that have been labelled, as a test set, and the one to label next."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from xlal.errors import XlalError
+from xlal.evaluation import sampling
 from xlal.learning.answers import UNTYPED_TAGS
+from xlal.project.cached import Scores
 from xlal.project.folder import Project
+from xlal.project.history import Action
 from xlal.query.beliefs import Question
-from xlal.text.sentence import Corpus
+from xlal.text.sentence import Corpus, Sentence
+
+if TYPE_CHECKING:
+    from xlal.evaluation.scores import Tally
+    from xlal.model.tagger import Prediction
+
+# Sentences are drawn from so many of the held-out ones, which every scored model has to read.
+DRAWN_FROM = 600
 
 
 @dataclass(frozen=True)
 class TestSet:
-    """Only sentences with a sure tag on every word. It can score the `types` that were on offer for all."""
+    """Only sentences with a sure tag on every word. It can score the `types` that were on offer for all.
+
+    They come in the order in which they were drawn. `unlabelled` are the rest of those drawn from.
+    """
 
     ids: list[int]
     corpus: Corpus
     types: tuple[str, ...]
+    odds: list[float]
+    unlabelled: dict[int, Sentence]
 
     @classmethod
     def of(cls, project: Project) -> "TestSet":
-        history, types = project.history, set(project.history.names)
+        history, types, drawn = project.history, set(project.history.names), _first_answers(project)
         ids, sentences, rows = [], [], []
-        for id in project.held_out:
+        for id in drawn:
             if (labels := history.labels(id)) and not history.is_bad(id):
                 sentence = project.store.entry(id).sentence
                 tags = history.tags(id, len(sentence))
@@ -30,7 +48,12 @@ class TestSet:
                     sentences.append(sentence)
                     rows.append(tags)
                     types &= set(labels[-1][0].checked)
-        return cls(ids, Corpus(sentences, rows, f"{project.name}'s held-out text"), tuple(sorted(types)))
+        rest = project.store.entries(id for id in project.held_out[:DRAWN_FROM] if ids and id not in drawn)
+        corpus, odds = (
+            Corpus(sentences, rows, f"{project.name}'s held-out text"),
+            [drawn[id].odds for id in ids],
+        )
+        return cls(ids, corpus, tuple(sorted(types)), odds, {entry.id: entry.sentence for entry in rest})
 
     @classmethod
     def required(cls, project: Project) -> "TestSet":
@@ -44,12 +67,62 @@ class TestSet:
             )
         return test
 
+    @property
+    def sentences(self) -> list[Sentence]:
+        """All that a model tags to be scored: the labelled ones first."""
+        return [*self.corpus.sentences, *self.unlabelled.values()]
 
-def next_sentence(project: Project) -> Question | None:
-    """In their random order. One that was labelled before a type was added comes round again."""
-    history = project.history
-    for id in project.held_out:
-        labels = history.labels(id)
-        if not labels or (history.unchecked(labels[-1][0]) and not history.is_bad(id)):
-            return Question(id, 0, len(project.store.entry(id).sentence))
-    return None
+    def levelled(self, counts: "Tally", prediction: "Prediction | None" = None) -> "Tally":
+        """Counts corrected for how their sentences were drawn. A `prediction` is of all `sentences`."""
+        sample = sampling.Sample(len(self.ids) + len(self.unlabelled), range(len(self.ids)), self.odds)
+        expected = sampling.expected_counts(prediction) if prediction else {}
+        expected = {name.upper(): rows for name, rows in expected.items()}
+        types = {
+            name: sample.levelled(rows, expected.get(name.upper())) for name, rows in counts.types.items()
+        }
+        return replace(counts, overall=sum(types.values(), 0.0 * counts.overall), types=types)
+
+
+class Drawer:
+    """Holds to the sentence that it drew until that is answered, though the model's chances change."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._drawn: dict[int, float] = {}
+
+    def next(self) -> Question | None:
+        """One whose answer was undone, or was given before a type was added, comes round again first."""
+        project, history, answered = self.project, self.project.history, _first_answers(self.project)
+        for id in answered:
+            labels = history.labels(id)
+            if not labels or (history.unchecked(labels[-1][0]) and not history.is_bad(id)):
+                return self._question(id)
+        if not (left := [id for id in project.held_out if id not in answered]):
+            return None
+        if not self._drawn or not answered.keys().isdisjoint(self._drawn):
+            self._drawn = self._draw(left, len(answered))
+        return self._question(*self._drawn)
+
+    def odds(self, id: int) -> float:
+        return self._drawn.get(id, 1.0)
+
+    def _draw(self, left: list[int], turn: int) -> dict[int, float]:
+        scores, first = Scores.read(self.project), set(self.project.held_out[:DRAWN_FROM])
+        among = [id for id in left if id in first]
+        if not among or scores is None or not scores.chances.keys() >= set(among):
+            return {left[0]: 1.0}  # Their order is random.
+        rng = np.random.default_rng([self.project.held_out[0], turn])
+        place, odds = sampling.draw(np.array([scores.chances[id] for id in among]), rng)
+        return {among[place]: odds}
+
+    def _question(self, id: int) -> Question:
+        return Question(id, 0, len(self.project.store.entry(id).sentence))
+
+
+def _first_answers(project: Project) -> dict[int, Action]:
+    """By sentence, earliest first, undone or not."""
+    first: dict[int, Action] = {}
+    for action in project.history.actions.values():
+        if action.held_out:
+            first.setdefault(action.labels[0].question.sentence, action)
+    return first

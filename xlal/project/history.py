@@ -27,7 +27,8 @@ class Action:
     """An entry of the log that labels words. Its questions name sentences by their ids.
 
     `checked` are the types that were on offer. It corrects the answers to its question up to the one that it
-    `replaces`. A propagation's `source` is the answer that it copies.
+    `replaces`. A propagation's `source` is the answer that it copies. A held-out sentence was drawn at `odds`
+    times the chance of a uniform draw.
     """
 
     number: int
@@ -43,6 +44,7 @@ class Action:
     note: str = ""
     replaces: int | None = None
     source: int | None = None
+    odds: float = 1.0
 
     @property
     def subjects(self) -> list[tuple[Question, str]]:

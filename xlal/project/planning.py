@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from xlal.learning.answers import Answer
-from xlal.learning.loop import Loop
+from xlal.learning.loop import USUAL_BUDGET, Loop
 from xlal.project.cached import Plan, Proposal
 from xlal.project.examples import Seeker, by_turns
 from xlal.project.history import Action, Kind
@@ -18,6 +18,7 @@ from xlal.query.beliefs import Question
 from xlal.query.costs import Prices
 from xlal.query.doubt import least_confidence
 from xlal.query.pace import fitted_prices
+from xlal.query.strategies import Given
 from xlal.text.layout import Flags, Ints
 from xlal.text.tags import completed
 
@@ -30,14 +31,14 @@ REST = 60  # Answers.
 TIMED_ANSWERS = 300
 
 
-def plan(pupil: Pupil, seeker: Seeker, *, timed: bool = True) -> Plan:
+def plan(pupil: Pupil, seeker: Seeker, *, timed: bool = True, strategy: Given = "types") -> Plan:
     """If it is `timed`, questions are the stretches that pay best at the linguist's own pace."""
     through, sought = pupil.history.through, seeker.wanted()
     for each in sought:
         seeker.prepare(each)
-    loop = pupil.loop()
+    loop = pupil.loop(strategy)
     pool, answers = loop.pool, list(pupil.history.live(Kind.ANSWER))
-    loop.timed, loop.prices = timed, _prices(answers)
+    loop.timed, loop.prices, loop.allowance = timed, _prices(answers), USUAL_BUDGET[timed] / pool.size
     # Skipping a word leaves the model's doubt of it whole, so it would come back for ever.
     skips = _word_types(pupil, loop, (each for each in answers if each.verdict in ("unsure", "bad text")))
     loop.open[np.isin(pool.type_of, [word for word in skips if skips[word] >= MOST_SKIPS])] = False
@@ -78,12 +79,15 @@ def _is_whole(answer: Answer) -> bool:
 def _in_order(loop: Loop, left: Flags, resting: Flags) -> Iterator[Question]:
     """The strategy's questions and then, as it asks little of each word or sentence, any word that is `left`.
 
-    Each question's words are taken out of `left` as it is given.
+    Each is cut to the words that are still `left`, and takes them out as it is given.
     """
     beliefs = replace(loop.beliefs(), open=left & ~resting)
     for question in loop.strategy(beliefs, np.random.default_rng(len(loop.answers))):
-        left[question.words(loop.pool)] = False
-        yield question
+        words = question.words(loop.pool)
+        edges = np.flatnonzero(np.diff(left[words], prepend=False, append=False)).tolist()
+        for start, stop in zip(edges[::2], edges[1::2], strict=True):
+            left[words][start:stop] = False
+            yield Question.word(loop.pool, words.start + start, stop - start)
     for word in np.flatnonzero(left).tolist():
         left[word] = False
         yield Question.word(loop.pool, word)

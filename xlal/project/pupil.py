@@ -19,6 +19,7 @@ from xlal.project.folder import Project
 from xlal.project.history import Action, Kind, respelt
 from xlal.project.store import Role
 from xlal.query.beliefs import Question
+from xlal.query.strategies import Given
 from xlal.text.layout import Floats
 from xlal.text.sentence import Sentence
 from xlal.text.tags import TagSet
@@ -89,10 +90,10 @@ class Pupil:
         )
         return actions
 
-    def loop(self) -> Loop:
+    def loop(self, strategy: Given = "types") -> Loop:
         """Fitted to every answer."""
         answers = self.answers(self.actions())
-        return Loop(self.task(), answers=answers)
+        return Loop(self.task(), strategy, answers=answers)
 
     def answers(self, actions: Sequence[Action]) -> list[Answer]:
         """For the loop, each overruling those before it. Bad text is closed, and teaches nothing."""

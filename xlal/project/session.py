@@ -5,8 +5,9 @@ from itertools import islice
 
 from xlal.errors import XlalError
 from xlal.learning.answers import Answer
-from xlal.project import held_out, search, spreading, views
+from xlal.project import search, spreading, views
 from xlal.project.folder import Project
+from xlal.project.held_out import Drawer
 from xlal.project.history import Action, Kind, label_record, respelt
 from xlal.project.queue import Queue
 from xlal.project.store import Entry, Role
@@ -24,7 +25,7 @@ class Session:
     def __init__(self, project: Project, who: str) -> None:
         self.project, self.who = project, who
         self.history = project.history
-        self.queue = Queue(project)
+        self.queue, self.drawer = Queue(project), Drawer(project)
         self._guidelines = ""
 
     def state(self, *, held: bool = False) -> View:
@@ -37,7 +38,7 @@ class Session:
             except (XlalError, OSError) as error:
                 problem = f"{error} Until then, its changes are left aside."
         self.queue.refresh()
-        question = held_out.next_sentence(self.project) if held else self.queue.next()
+        question = self.drawer.next() if held else self.queue.next()
         recent = self.history.live(Kind.ANSWER, Kind.SPREAD, held_out=None)
         last = next((action for action in recent if action.who == self.who), None)
         return {
@@ -98,6 +99,7 @@ class Session:
                 bad_text=bad_text,
                 note=note.strip(),
                 replaces=replaces,
+                odds=self.drawer.odds(entry.id),
             )
 
     def undo(self, id: str | None, number: int, *, restore: bool = False) -> None:

@@ -43,7 +43,7 @@ class Chore:
     rested: float = 0.0
 
 
-def work(project: Project, options: Collection[str]) -> None:
+def work(project: Project, strategy: str, options: Collection[str]) -> None:
     """It returns when there is a better source to start again with."""
     report("Loading the model")
     from xlal.model.hardware import release_memory, trim_heap
@@ -51,6 +51,7 @@ def work(project: Project, options: Collection[str]) -> None:
     from xlal.project.adapting import Adapting
     from xlal.project.examples import Seeker
     from xlal.project.pupil import MOST_WORDS, Pupil
+    from xlal.query.strategies import strategy_of
 
     release_memory()
     due = project.awaits_adapting
@@ -61,10 +62,9 @@ def work(project: Project, options: Collection[str]) -> None:
     seeker, total = Seeker(pupil), min(pupil.words + sum(pupil.unread.values()), MOST_WORDS)
     # One may have outlived an error here.
     adapting = next((thread for thread in threading.enumerate() if isinstance(thread, Adapting)), None)
+    chooser, timed = strategy_of(strategy), "single-words" not in options
     chores = [
-        Chore(
-            Plan, lambda: planning.plan(pupil, seeker, timed="single-words" not in options), CHANGES_PER_REFIT
-        ),
+        Chore(Plan, lambda: planning.plan(pupil, seeker, timed=timed, strategy=chooser), CHANGES_PER_REFIT),
         Chore(Scores, lambda: scoring.scores(pupil)),
     ]
     for chore in chores:
@@ -106,7 +106,7 @@ def report(doing: str | None, error: str | None = None) -> None:
     print(json.dumps({"doing": doing, "error": error}), flush=True)
 
 
-def main(folder: Path, options: Collection[str]) -> NoReturn:
+def main(folder: Path, strategy: str, options: Collection[str]) -> NoReturn:
     # On Windows, libraries that look at standard input as they load would hang while it is being read.
     parent = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -120,11 +120,11 @@ def main(folder: Path, options: Collection[str]) -> NoReturn:
         try:
             # A second session on the project uses the first one's plans, and takes over when that ends.
             with FileLock(folder / ".model.lock"), Project(folder) as project:
-                work(project, options)
+                work(project, strategy, options)
         except (XlalError, OSError) as error:
             report(None, str(error))
             time.sleep(RETRY_SECONDS)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:])
+    main(Path(sys.argv[1]), sys.argv[2], sys.argv[3:])

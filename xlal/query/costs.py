@@ -72,6 +72,10 @@ class Budget:
     def used(self, cost: Cost) -> float:
         return self.prices.seconds(cost) / 60 if self.timed else cost.words
 
+    def left(self, cost: Cost) -> float:
+        """In words, or in seconds."""
+        return (self.amount - self.used(cost)) * (60 if self.timed else 1)
+
     def next_refit(self, cost: Cost) -> float:
         """How much will have been used when the model is next refitted."""
         step, slower_after = REFITS[self.unit]

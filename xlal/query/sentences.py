@@ -1,30 +1,58 @@
-"""Strategies that ask about whole sentences."""
-
-from collections.abc import Iterator
+"""Scores for whole sentences, from one model. None is negative, so that any can be weighted."""
 
 import numpy as np
+from scipy.special import entr
 
-from xlal.query.beliefs import Beliefs, Question
-from xlal.query.doubt import least_confidence
-from xlal.query.selection import ranked
+from xlal.query.beliefs import Beliefs
+from xlal.query.doubt import entropy
+from xlal.query.doubt import least_confidence as word_doubt
 from xlal.text.layout import Floats
 
-NOISE = 0.3
+BEST_PATHS = 15
 
 
-def random_sentences(beliefs: Beliefs, rng: np.random.Generator) -> Iterator[Question]:
-    return _by_score(beliefs, np.zeros(len(beliefs.pool.sentences)), rng)
+def lengths(beliefs: Beliefs) -> Floats:
+    return np.diff(beliefs.pool.bounds).astype(np.float64)
 
 
-def uncertain_sentences(beliefs: Beliefs, rng: np.random.Generator) -> Iterator[Question]:
-    """Most doubt per second, with a little noise so that a batch varies."""
-    doubt = beliefs.pool.sums(least_confidence(beliefs.marginals) * beliefs.open)
-    seconds = beliefs.prices.question + beliefs.prices.word * np.diff(beliefs.pool.bounds)
-    return _by_score(
-        beliefs, np.log(np.maximum(doubt, 1e-12) / seconds) + rng.gumbel(0, NOISE, len(doubt)), rng
-    )
+def mean(beliefs: Beliefs, values: Floats) -> Floats:
+    """Of a value per word."""
+    return beliefs.pool.sums(values) / np.maximum(lengths(beliefs), 1)
 
 
-def _by_score(beliefs: Beliefs, scores: Floats, rng: np.random.Generator) -> Iterator[Question]:
-    unfinished = beliefs.pool.sums(beliefs.open) > 0
-    return (Question.whole(beliefs.pool, sentence) for sentence in ranked(scores, unfinished, rng))
+def doubt_per_second(beliefs: Beliefs) -> Floats:
+    doubt = beliefs.pool.sums(word_doubt(beliefs.marginals) * beliefs.open)
+    return np.maximum(doubt, 1e-12) / (beliefs.prices.question + beliefs.prices.word * lengths(beliefs))
+
+
+def least_confidence(beliefs: Beliefs) -> Floats:
+    return -np.expm1(_log_best(beliefs))
+
+
+def mean_negative_log_probability(beliefs: Beliefs) -> Floats:
+    return -_log_best(beliefs) / np.maximum(lengths(beliefs), 1)
+
+
+def margin(beliefs: Beliefs) -> Floats:
+    best, second = beliefs.chain.best_paths(2).probabilities
+    return 1 - (best - second)
+
+
+def token_entropy(beliefs: Beliefs) -> Floats:
+    return mean(beliefs, entropy(beliefs.marginals))
+
+
+def total_token_entropy(beliefs: Beliefs) -> Floats:
+    return beliefs.pool.sums(entropy(beliefs.marginals))
+
+
+def sequence_entropy(beliefs: Beliefs) -> Floats:
+    return beliefs.chain.entropy()
+
+
+def best_paths_entropy(beliefs: Beliefs) -> Floats:
+    return entr(beliefs.chain.best_paths(BEST_PATHS).probabilities).sum(axis=0)
+
+
+def _log_best(beliefs: Beliefs) -> Floats:
+    return beliefs.chain.log_probabilities(beliefs.chain.best_path()[None])[0]

@@ -1,34 +1,129 @@
-"""Strategies by name."""
+"""A strategy from its name and modifiers, or from a function of the user's."""
 
-from collections.abc import Iterator
-from functools import partial
+import inspect
+import runpy
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 
 from xlal.errors import XlalError
-from xlal.query import sentences, words
-from xlal.query.beliefs import Beliefs, Question, Strategy
-from xlal.query.doubt import Doubt, entropy, least_confidence, margin
-from xlal.query.stretches import stretches
+from xlal.query import selection
+from xlal.query.beliefs import Beliefs, Question, Score, Strategy
+from xlal.query.catalogue import MODIFIERS, SELECTIONS, STRATEGIES, WEIGHTINGS, Entry
+from xlal.storage import digest
+
+Given = str | Score | Strategy
 
 
-def types(beliefs: Beliefs, rng: np.random.Generator, doubt: Doubt = least_confidence) -> Iterator[Question]:
-    """Single words where words are what is paid for, and the stretches round them where time is."""
-    return (stretches if beliefs.timed else words.types)(beliefs, rng, doubt)
+@dataclass(frozen=True)
+class Named:
+    """A `Strategy` that checks its questions."""
+
+    name: str
+    entry: Entry
+    modifiers: tuple[str, ...] = ()
+
+    def __call__(self, beliefs: Beliefs, rng: np.random.Generator) -> Iterable[Question]:
+        if self.entry.order and not self.modifiers:
+            return (self._checked(beliefs, question) for question in self.entry.order(beliefs, rng))
+        assert self.entry.score is not None
+        candidates, select = selection.candidates_of(beliefs, self.entry.score(beliefs)), SELECTIONS["top"]
+        for modifier in self.modifiers:
+            if modifier in WEIGHTINGS:
+                candidates = WEIGHTINGS[modifier](beliefs, candidates)
+            else:
+                select = SELECTIONS[modifier]
+        return select(beliefs, candidates, rng)
+
+    @property
+    def code(self) -> str | None:
+        """Tells apart the versions of a user's function, where Python has its text."""
+        function = self.entry.order or self.entry.score
+        if function is None or self.entry.citation:
+            return None
+        try:
+            return digest(inspect.getsource(getattr(function, "func", function)))
+        except (OSError, TypeError):
+            return ""
+
+    def _checked(self, beliefs: Beliefs, question: object) -> Question:
+        sentences = beliefs.pool.sentences
+        if not (
+            isinstance(question, Question)
+            and 0 <= question.sentence < len(sentences)
+            and 0 <= question.start < question.stop <= len(sentences[question.sentence])
+        ):
+            raise XlalError(f"{self.name} gave {question!r}, which is not a Question about the pool's words.")
+        return Question(int(question.sentence), int(question.start), int(question.stop))
 
 
-STRATEGIES: dict[str, Strategy] = {
-    "types": types,
-    "types-entropy": partial(types, doubt=entropy),
-    "types-margin": partial(types, doubt=margin),
-    "types-words": words.types,
-    "random-words": words.random_words,
-    "random-sentences": sentences.random_sentences,
-    "uncertain-sentences": sentences.uncertain_sentences,
-}
+def strategy_of(given: Given, *modifiers: str) -> Named:
+    """A name is one of xlal's, `module:function` or `file.py:function`, with any `+modifier`s after it."""
+    if isinstance(given, Named):
+        name, entry, modifiers = given.name.split("+")[0], given.entry, (*given.modifiers, *modifiers)
+    elif isinstance(given, str):
+        name, *typed = (part.strip() for part in given.split("+"))
+        name, modifiers = name if ":" in name else name.lower(), (*map(str.lower, typed), *modifiers)
+        entry = _own(_imported(name), name) if ":" in name else _listed(name)
+    else:
+        name = getattr(getattr(given, "func", given), "__name__", type(given).__name__).strip("<>")
+        entry = _own(given, name)
+    modifiers = tuple(dict.fromkeys(modifiers))
+    if unknown := [each for each in modifiers if each not in MODIFIERS]:
+        raise XlalError(f'"+{unknown[0]}" is not a modifier. Choose from +{", +".join(MODIFIERS)}.')
+    if len(SELECTIONS.keys() & modifiers) > 1:
+        raise XlalError(f"{name} can have only one of +{', +'.join(SELECTIONS)}.")
+    if modifiers and entry.score is None:
+        raise XlalError(f"{name} orders its own questions, and has no score for +{modifiers[0]} to work on.")
+    return Named("+".join([name, *modifiers]), entry, modifiers)
 
 
-def strategy_named(name: str) -> Strategy:
+def importable_name(given: Given) -> str:
+    """A name under which another process finds the same strategy."""
+    strategy = strategy_of(given)
+    if isinstance(given, str):
+        return strategy.name
+    module = sys.modules.get(given.__module__)
+    if given.__module__ == "__main__" or getattr(module, strategy.name, None) is not given:
+        raise XlalError(
+            f"A session's model runs in a process of its own, which cannot find {strategy.name}. "
+            "Define it at the top level of a file that you import."
+        )
+    return f"{inspect.getfile(given)}:{strategy.name}"
+
+
+def _listed(name: str) -> Entry:
     if name not in STRATEGIES:
-        raise XlalError(f'"{name}" is not a strategy. Choose from {", ".join(STRATEGIES)}.')
+        guess = "".join(f" Did you mean {each}?" for each in get_close_matches(name, STRATEGIES, 1))
+        raise XlalError(f'"{name}" is not a strategy.{guess} xlal strategies lists them.')
     return STRATEGIES[name]
+
+
+def _imported(name: str) -> object:
+    module, _, function = name.rpartition(":")
+    file = Path(module if module.endswith(".py") else f"{module.replace('.', '/')}.py")
+    try:
+        found = runpy.run_path(str(file)) if file.is_file() else vars(import_module(module))
+    except (ImportError, SyntaxError, ValueError) as error:
+        raise XlalError(f"{module} cannot be imported for the strategy {name}: {error}.") from error
+    if function not in found:
+        raise XlalError(f"{module} has no function {function}.")
+    return found[function]
+
+
+def _own(function: object, name: str) -> Entry:
+    if callable(function):
+        parameters = inspect.signature(function).parameters.values()
+        match sum(each.default is each.empty for each in parameters):
+            case 1:
+                return Entry(name, "", score=function)
+            case 2:
+                return Entry(name, "", order=function)
+    raise XlalError(
+        f"{name} must be a function: of (beliefs) to give scores, or (beliefs, rng) for questions."
+    )

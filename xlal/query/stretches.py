@@ -9,7 +9,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from xlal.query.beliefs import Beliefs, Question
-from xlal.query.costs import OVERHANG
 from xlal.query.doubt import Doubt, least_confidence
 from xlal.text.layout import Floats, Ints
 
@@ -46,10 +45,10 @@ def stretches(
 
 
 class Offers:
-    """What each word's label is worth, and the seconds that it is expected to take."""
+    """What each word's label is worth."""
 
     def __init__(self, beliefs: Beliefs, doubt: Doubt) -> None:
-        self.beliefs, type_of, prices = beliefs, beliefs.pool.type_of, beliefs.prices
+        self.beliefs, type_of = beliefs, beliefs.pool.type_of
         doubts = np.maximum(doubt(beliefs.marginals), 1e-9) * beliefs.open
         most = np.full(len(beliefs.pool.word_types), 1e-9)
         np.maximum.at(most, type_of, doubts)
@@ -57,21 +56,13 @@ class Offers:
         occurrences = np.bincount(type_of, doubts**2) / most**2
         self.worth = doubts * occurrences[type_of] ** REACH
         self.shares = beliefs.novelty()  # by word type
-        begins, continues = (beliefs.marginals[:, first::2].sum(axis=1) for first in (1, 2))
-        self.seconds = prices.word + prices.entity * begins
-        self.opening = prices.question + continues * (prices.entity + OVERHANG * prices.word)
-        self.closing = np.roll(continues, -1) * OVERHANG * prices.word
 
     def rates(self, starts: Ints) -> Floats:
         """`[starts, lengths from 1]`: worth a second, or 0 unless all are open words of one sentence."""
         pool = self.beliefs.pool
         words = starts[:, None] + np.arange(LONGEST)
         within = words < pool.bounds[pool.sentence_of[starts] + 1, None]
-        words = np.where(within, words, 0)
+        words = np.where(within, words, starts[:, None])
         possible = np.logical_and.accumulate(within & self.beliefs.open[words], axis=1)
         worth = (self.worth[words] * self.shares[pool.type_of[words]]).cumsum(axis=1)
-        return (
-            possible
-            * worth
-            / (self.opening[starts, None] + self.seconds[words].cumsum(axis=1) + self.closing[words])
-        )
+        return possible * worth / self.beliefs.seconds(starts[:, None], words + 1)

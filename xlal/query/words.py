@@ -1,61 +1,65 @@
-"""Strategies that ask about single words."""
-
-import heapq
-from collections.abc import Iterator
+"""Scores that add up over a word type, and ask about one or two of its occurrences."""
 
 import numpy as np
 
-from xlal.query.beliefs import ONCE_LABELLED, Beliefs, Question
-from xlal.query.costs import OVERHANG
+from xlal.query.beliefs import ONCE_LABELLED, Beliefs, Candidates
 from xlal.query.doubt import Doubt, least_confidence
-from xlal.query.selection import ranked
+from xlal.query.selection import best_in_groups
 from xlal.text.layout import Floats, Ints
 
 SECOND_TAG_SHARE = 0.15
 
 
-def types(beliefs: Beliefs, rng: np.random.Generator, doubt: Doubt = least_confidence) -> Iterator[Question]:
+def types(beliefs: Beliefs, doubt: Doubt = least_confidence, *, typical: bool = True) -> Candidates:
     """The word types with most doubt for what they cost, each at an occurrence typical of a predicted tag.
 
     One with a second predicted tag comes again, as far down as that tag's share of its doubt puts it.
     """
     doubts = np.maximum(doubt(beliefs.marginals), 1e-12) * beliefs.open
-    worth = type_worth(beliefs, doubts)
-    seconds: list[tuple[float, int]] = []
-    for word_type in ranked(worth, worth > 0, rng):
-        while seconds and -seconds[0][0] > worth[word_type]:
-            yield Question.word(beliefs.pool, heapq.heappop(seconds)[1])
-        occurrences = rng.permutation(np.flatnonzero((beliefs.pool.type_of == word_type) & beliefs.open))
-        (first, _), *others = _representatives(beliefs, occurrences, doubts[occurrences])
-        yield Question.word(beliefs.pool, first)
-        for word, share in others:
-            heapq.heappush(seconds, (-worth[word_type] * share * ONCE_LABELLED, word))
-    yield from (Question.word(beliefs.pool, word) for _, word in sorted(seconds))
+    worth, tags = type_worth(beliefs, doubts), beliefs.marginals.shape[1]
+    groups = beliefs.pool.type_of * tags + beliefs.marginals.argmax(axis=1)
+    totals = np.bincount(groups, doubts, len(worth) * tags).reshape(-1, tags)
+    asked = np.flatnonzero(worth)
+    shares = totals[asked] / totals[asked].sum(axis=1, keepdims=True)
+    first, second = np.argsort(-shares, axis=1, kind="stable")[:, :2].T
+    share = shares[np.arange(len(asked)), second]
+    again = share > SECOND_TAG_SHARE
+    chosen = np.r_[asked * tags + first, (asked * tags + second)[again]]
+
+    def representative(number: int) -> int:
+        group = np.flatnonzero((groups == chosen[number]) & beliefs.open)
+        vectors, weights = beliefs.vectors[group].astype(np.float32), doubts[group]
+        centre = (weights[:, None] * vectors).sum(axis=0)
+        closeness = (vectors * centre).sum(axis=1) / np.maximum(np.linalg.norm(vectors, axis=1), 1e-9)
+        return int(group[np.argmax(weights * closeness)])
+
+    most_doubtful = best_in_groups(groups, doubts, totals.size)[chosen]
+    scores = np.r_[worth[asked], (worth[asked] * share * ONCE_LABELLED)[again]]
+    return Candidates(most_doubtful, most_doubtful + 1, scores, representative if typical else None)
 
 
 def type_worth(beliefs: Beliefs, doubts: Floats) -> Floats:
     """Each word type's doubt, over the words that an answer is expected to be charged for."""
     # Squared, as a plain sum spends the first rounds on frequent function words.
-    squares, type_of = doubts.astype(np.float64) ** 2, beliefs.pool.type_of
-    continues = beliefs.marginals[:, 2::2].sum(axis=1)
-    charged = 1 + OVERHANG * (continues + np.roll(continues, -1))
+    squares, type_of, words = doubts.astype(np.float64) ** 2, beliefs.pool.type_of, np.arange(len(doubts))
     totals = np.bincount(type_of, squares)
-    mean_charge = np.bincount(type_of, squares * charged) / np.where(totals > 0, totals, 1)
-    return totals * beliefs.novelty() / np.maximum(mean_charge, 1)
+    charges = np.bincount(type_of, squares * beliefs.charged(words, words + 1))
+    return totals * beliefs.novelty() / np.maximum(charges / np.where(totals > 0, totals, 1), 1)
 
 
-def random_words(beliefs: Beliefs, rng: np.random.Generator) -> Iterator[Question]:
-    return (Question.word(beliefs.pool, word) for word in rng.permutation(np.flatnonzero(beliefs.open)))
+def cral(beliefs: Beliefs) -> Candidates:
+    """Word types by summed least confidence, each at an occurrence typical of the tag most confused."""
+    words = np.flatnonzero(beliefs.open)
+    type_of, doubts = beliefs.pool.type_of[words], least_confidence(beliefs.marginals)[words]
+    places = best_in_groups(type_of, doubts, len(beliefs.pool.word_types))
+    asked = np.flatnonzero(places >= 0)
 
+    def representative(number: int) -> int:
+        group: Ints = words[type_of == asked[number]]
+        marginals = beliefs.marginals[group]
+        passed_over = np.arange(marginals.shape[1]) != marginals.argmax(axis=1)[:, None]
+        scaled = beliefs.vectors[group] * marginals[:, (marginals * passed_over).sum(axis=0).argmax(), None]
+        return int(group[np.linalg.norm(scaled - scaled.mean(axis=0), axis=1).argmin()])
 
-def _representatives(beliefs: Beliefs, occurrences: Ints, doubts: Floats) -> Iterator[tuple[int, float]]:
-    """A word and its share of the doubt, for the top predicted tag, and for the next if it holds enough."""
-    predicted = beliefs.marginals[occurrences].argmax(axis=1)
-    shares = np.bincount(predicted, doubts) / doubts.sum()
-    first, *others = np.argsort(-shares, kind="stable")[:2]
-    for tag in (first, *(tag for tag in others if shares[tag] > SECOND_TAG_SHARE)):
-        group, weights = occurrences[predicted == tag], doubts[predicted == tag]
-        vectors = beliefs.vectors[group].astype(np.float32)
-        centre = (weights[:, None] * vectors).sum(axis=0)
-        closeness = (vectors * centre).sum(axis=1) / np.maximum(np.linalg.norm(vectors, axis=1), 1e-9)
-        yield int(group[np.argmax(weights * closeness)]), float(shares[tag])
+    starts = words[places[asked]]
+    return Candidates(starts, starts + 1, np.bincount(type_of, doubts)[asked].astype(float), representative)

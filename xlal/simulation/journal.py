@@ -16,7 +16,7 @@ from xlal.storage import atomic, read_versioned, write_json, write_text
 from xlal.text.layout import Floats
 
 FORMAT = 1
-METHOD = 2  # Raise it when runs would come out differently, so that old and new are never mixed.
+METHOD = 3  # Raise it when runs would come out differently, so that old and new are never mixed.
 SETTINGS = "settings.json"
 PROGRESS = "progress.safetensors"
 RESULT = "run.json"
@@ -29,24 +29,30 @@ class Progress:
     answers: list[Answer] = field(default_factory=list)
     guesses: Floats | None = None
     curve: list[dict[str, Any]] = field(default_factory=list)
+    passed: int = 0
 
 
-def claim(folder: Path, data: dict[str, Any], settings: dict[str, Any]) -> None:
-    """Start a run here, unless another has begun. Its recipe's other runs must be on the same `data`."""
+def claim(runs: dict[Path, dict[str, Any]], data: dict[str, Any]) -> None:
+    """Start a recipe's runs with these settings, unless others have begun there, or on other `data`."""
     wanted = {"format": FORMAT, "xlal's method": METHOD, **data}
-    for begun in sorted(folder.parents[1].glob(f"*/*/{PROGRESS}")):
+    for begun in sorted(next(iter(runs)).parents[1].glob(f"*/*/{PROGRESS}")):
         found = read_versioned(begun.with_name(SETTINGS), FORMAT)
-        shared = wanted | settings if begun.parent == folder else wanted
+        shared = wanted | runs.get(begun.parent, {})
         if changed := [key for key in shared if found.get(key) != shared[key]]:
             raise XlalError(
                 f"{begun.parent} holds a run that differs from this one in: {', '.join(changed)}. "
                 "Choose another --out, or delete that folder."
             )
-    write_json(folder / SETTINGS, wanted | settings)
+    for folder, settings in runs.items():
+        write_json(folder / SETTINGS, wanted | settings)
 
 
 def save(folder: Path, loop: Loop, curve: list[dict[str, Any]]) -> None:
-    state = {"answers": [asdict(answer) for answer in loop.answers], "curve": curve}
+    state = {
+        "answers": [asdict(answer) for answer in loop.answers],
+        "curve": curve,
+        "passed": int(loop.passed),
+    }
     with atomic(folder / PROGRESS) as draft:
         save_file({"guesses": loop.guesses}, draft, {"state": json.dumps(state)})
     lines = (json.dumps(_described(answer, loop), ensure_ascii=False) + "\n" for answer in loop.answers)
@@ -65,7 +71,7 @@ def restore(folder: Path) -> Progress:
         Answer(Question(**answer["question"]), answer["start"], tuple(answer["tags"]), answer["confirmed"])
         for answer in state["answers"]
     ]
-    return Progress(answers, guesses, state["curve"])
+    return Progress(answers, guesses, state["curve"], state.get("passed", 0))
 
 
 def finish(folder: Path, result: dict[str, Any]) -> None:
@@ -74,6 +80,15 @@ def finish(folder: Path, result: dict[str, Any]) -> None:
 
 def result(folder: Path) -> dict[str, Any] | None:
     return read_versioned(folder / RESULT, FORMAT)["run"] if (folder / RESULT).exists() else None
+
+
+def is_finished(folder: Path, consolidate: bool) -> bool:
+    """Whether the run has its result, and still has the tagger that was asked for, or a consolidated one."""
+    earlier = result(folder)
+    if earlier is None or earlier["consolidated"]:
+        return earlier is not None and (folder / "model").exists()
+    has_head = earlier["learner"] == "head" and earlier["final"]["words"] > 0
+    return not consolidate and (not has_head or (folder / "head").exists())
 
 
 def finished_runs(out: Path) -> list[Path]:

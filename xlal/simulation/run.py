@@ -1,8 +1,7 @@
 """One simulated session: ask until the budget is spent, score after each refit, and deliver a tagger."""
 
 import time
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,82 +11,64 @@ from xlal.evaluation.scores import score
 from xlal.learning.consolidation import consolidate
 from xlal.learning.learners import learner_named
 from xlal.learning.loop import Loop
+from xlal.learning.rounds import rounds
 from xlal.learning.task import Task
-from xlal.model.adaptation import Adaptation
-from xlal.model.source import keep_source
+from xlal.model.features import Features
 from xlal.model.tagger import HeadTagger, Prediction, Tagger
 from xlal.progress import log
-from xlal.query.costs import Budget
-from xlal.query.strategies import strategy_named
 from xlal.simulation import journal
-from xlal.simulation.annotator import GoldAnnotator
-from xlal.simulation.recipes import Recipe
-from xlal.storage import atomic, remove, remove_drafts
-from xlal.text.sentence import Corpus
+from xlal.simulation.annotator import ErringAnnotator
+from xlal.simulation.plan import SOURCES, Plan
+from xlal.storage import atomic, remove
 
 FIRST_QUESTIONS = 20
 
 
-@dataclass(frozen=True)
-class Plan:
-    """Everything that decides a run."""
+class Bench:
+    """Carries out runs. Those in a row on one source, pool and seed share their features."""
 
-    recipe: Recipe
-    pool: Corpus
-    test: Corpus
-    source: Tagger
-    adaptation: Adaptation | None
-    budget: Budget
-    strategy: str
-    learner: str
-    seed: int
+    def __init__(self) -> None:
+        self._made_for: object = None
 
-    @property
-    def types(self) -> tuple[str, ...]:
-        return self.recipe.types_for(self.pool)
-
-    def identity(self) -> dict[str, Any]:
-        return {
-            "recipe": self.recipe.name,
-            "strategy": self.strategy,
-            "learner": self.learner,
-            "seed": self.seed,
-            "budget": str(self.budget),
-        }
-
-
-def rounds(loop: Loop, budget: Budget, annotator: GoldAnnotator) -> Iterator[None]:
-    """Ask until the budget is spent, and pause whenever a refit is due."""
-    while budget.used(loop.spent) < budget.amount and loop.open.any():
-        refit_at = budget.next_refit(loop.spent)
-        while budget.used(loop.spent) < refit_at and loop.open.any():
-            for question in loop.propose():
-                loop.record(annotator.answer(question))
-                if budget.used(loop.spent) >= refit_at:
-                    break
-        yield
+    def finish(self, plan: Plan, source: Tagger, out: Path, consolidate: bool) -> None:
+        fingerprint = source.network.fingerprint()
+        if (
+            key := (fingerprint, plan.pool.digest(), plan.test.digest(), plan.types, plan.seed)
+        ) != self._made_for:
+            self._task = Task(source, plan.pool.sentences, plan.types, seed=plan.seed)
+            self._test, self._made_for = self._task.features(plan.test.sentences), key
+        run = Run(plan, self._task, self._test, out / plan.folder)
+        run.spend_budget()
+        delivered = run.deliver_model() if consolidate else run.deliver_head(out / SOURCES / fingerprint)
+        journal.finish(run.folder, run.conclude(delivered) | {"consolidated": consolidate})
 
 
 class Run:
     """Made in a folder with earlier progress, it goes on from there."""
 
-    def __init__(self, plan: Plan, task: Task, folder: Path) -> None:
-        self.plan, self.folder = plan, folder
-        self.test = task.features(plan.test.sentences)
+    def __init__(self, plan: Plan, task: Task, test: Features, folder: Path) -> None:
+        self.plan, self.test, self.folder = plan, test, folder
         self.gold = plan.test.full_tags()
         earlier = journal.restore(folder)
         self.curve = earlier.curve
         self.began = time.perf_counter() - (self.curve[-1]["seconds"] if self.curve else 0)
-        strategy, learner = strategy_named(plan.strategy), learner_named(plan.learner)
         self.loop = Loop(
-            task, strategy, learner, answers=earlier.answers, guesses=earlier.guesses, timed=plan.budget.timed
+            task,
+            plan.strategy,
+            learner_named(plan.learner),
+            answers=earlier.answers,
+            guesses=earlier.guesses,
+            timed=plan.budget.timed,
+            prices=plan.budget.prices,
         )
+        self.loop.passed = earlier.passed
         if not earlier.answers:
             journal.save(folder, self.loop, self.curve)
         self._score_round()
 
     def spend_budget(self) -> None:
-        for _ in rounds(self.loop, self.plan.budget, GoldAnnotator(self.plan.pool.full_tags())):
+        annotator = ErringAnnotator(self.plan.pool.full_tags(), self.plan.annotator, self.plan.seed)
+        for _ in rounds(self.loop, self.plan.budget, annotator.answer):
             journal.save(self.folder, self.loop, self.curve)
             self.loop.refit()
             self._score_round()
@@ -103,23 +84,19 @@ class Run:
         facts = [
             f"Adapted from {self.loop.task.source.description}.",
             f"Its {len(self.loop.answers):,} answers came from the corpus's own tags, chosen by the strategy "
-            f"`{self.plan.strategy}` with the learner `{self.plan.learner}` and seed {self.plan.seed}.",
+            f"`{self.plan.strategy.name}` with the learner `{self.plan.learner}` and seed {self.plan.seed}.",
             f"Entity F1 is {scores.f1:.1f} (precision {scores.precision:.1f}, recall {scores.recall:.1f}) "
             f"on {len(self.gold):,} held-out sentences.",
-            self.plan.recipe.note or "",
+            self.plan.note or "",
         ]
         remove(self.folder / "model")
         tagger.save(self.folder / "model", facts)
         remove(snapshot)
         return prediction
 
-    def deliver_head(self, sources: Path) -> Prediction:
-        """Save `head/`, over a copy of the source that the runs share."""
+    def deliver_head(self, source: Path) -> Prediction:
+        """Save `head/`, over the copy of the source that the runs share."""
         if isinstance(tagger := self.loop.fit.tagger, HeadTagger):
-            source = sources / tagger.network.fingerprint()
-            if not source.exists():
-                remove_drafts(sources)
-                keep_source(self.loop.task.source, source)
             with atomic(self.folder / "head") as draft:
                 replace(tagger, description=self._description()).save_over(draft, source)
                 remove(self.folder / "head")
@@ -132,7 +109,7 @@ class Run:
         return {
             **self.plan.identity(),
             "source": self.loop.task.source.description,
-            "note": self.plan.recipe.note,
+            "note": self.plan.note,
             "curve": self.curve,
             "final": final,
             "types": asdict(score(self.gold, delivered.tags))["types"],
@@ -155,7 +132,7 @@ class Run:
         }
 
     def _description(self) -> str:
-        return f"{self.plan.recipe.name} from {self.loop.spent.words:,} labelled words"
+        return f"{self.plan.recipe} from {self.loop.spent.words:,} labelled words"
 
     def _score_round(self) -> None:
         self.latest = self.loop.predict(self.test)
@@ -167,7 +144,7 @@ class Run:
         return {
             "words": spent.words,
             "questions": spent.questions,
-            "minutes": spent.minutes,
+            "minutes": self.plan.budget.prices.seconds(spent) / 60,
             "f1": scores.f1,
             "precision": scores.precision,
             "recall": scores.recall,

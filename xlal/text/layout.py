@@ -25,6 +25,13 @@ def openings(bounds: Ints) -> Ints:
     return bounds[:-1][np.diff(bounds) > 0]
 
 
+def sums(values: Floats | Flags, bounds: Ints) -> Floats:
+    """`[..., words]` added up for each stretch, to `[..., stretches]`."""
+    totals = np.zeros((*values.shape[:-1], len(bounds) - 1))
+    totals[..., np.diff(bounds) > 0] = np.add.reduceat(values, openings(bounds), axis=-1, dtype=np.float64)
+    return totals
+
+
 class Layout:
     """Sentence `s` holds words `bounds[s]` up to `bounds[s + 1]`."""
 
@@ -56,7 +63,7 @@ class Layout:
 
     def sums(self, values: Floats | Flags) -> Floats:
         """A value per word, added up for each sentence."""
-        return np.bincount(self.sentence_of, values, len(self.sentences)).astype(np.float64)
+        return sums(values, self.bounds)
 
     def neighbours(self, words: Ints, offset: int) -> tuple[Ints, Flags]:
         """The word `offset` places from each of `words`, and whether it is in the same sentence."""

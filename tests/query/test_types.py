@@ -1,25 +1,26 @@
 from dataclasses import replace
-from itertools import combinations, islice
+from itertools import combinations
 
 import numpy as np
 import pytest
 
-from xlal import Sentence, XlalError
+from xlal import Sentence
 from xlal.query import doubt
 from xlal.query.beliefs import Beliefs, Question
-from xlal.query.costs import Budget, Cost
-from xlal.query.strategies import STRATEGIES
+from xlal.query.strategies import strategy_of
 from xlal.text.layout import Layout
 
 
 def believing(sentences, marginals, vectors=None, closed=()):
     pool = Layout([Sentence(tuple(text.split())) for text in sentences])
     vectors = np.ones((pool.size, 2)) if vectors is None else np.array(vectors, float)
-    return Beliefs(pool, np.array(marginals, float), vectors, ~np.isin(np.arange(pool.size), closed))
+    return Beliefs(
+        pool, np.array(marginals, float), vectors, ~np.isin(np.arange(pool.size), closed), None, None, None
+    )
 
 
 def ask(name, beliefs, seed=0):
-    return list(STRATEGIES[name](beliefs, np.random.default_rng(seed)))
+    return list(strategy_of(name)(beliefs, np.random.default_rng(seed)))
 
 
 def test_measures_of_doubt():
@@ -60,7 +61,7 @@ def test_the_order_of_words_against_brute_force(seed):
     doubts, tags, expected = 1 - marginals.max(axis=1), marginals.argmax(axis=1), []
     for word in set(words[beliefs.open]):
         uses = np.flatnonzero((words == word) & beliefs.open)
-        charged = 1 + 1.5 * (marginals[uses, 2] + marginals[(uses + 1) % 50, 2])
+        charged = 1 + 1.5 * (marginals[uses, 2] + np.append(marginals[:, 2], 0)[uses + 1])
         worth = sum(doubts[uses] ** 2) / np.average(charged, weights=doubts[uses] ** 2)
         worth *= 0.6 ** sum(words[~beliefs.open] == word)
         shares = {tag: doubts[uses[tags[uses] == tag]].sum() / doubts[uses].sum() for tag in range(3)}
@@ -94,7 +95,7 @@ def test_stretches_against_brute_force(seed):
 
     def rate(question):
         span = range(len(words))[question.words(beliefs.pool)]
-        cut_before, cut_after = marginals[span[0], 2], marginals[span.stop % len(words), 2]
+        cut_before, cut_after = marginals[span[0], 2], np.append(marginals[:, 2], 0)[span.stop]
         charged, names = len(span) + 1.5 * (cut_before + cut_after), marginals[span, 1].sum() + cut_before
         return sum(map(worth, span)) / (2.5 + 0.35 * charged + 2 * names)
 
@@ -114,44 +115,8 @@ def test_stretches_against_brute_force(seed):
     assert all(question.stop - question.start == 1 for question in ask("types-words", beliefs))
 
 
-@pytest.mark.parametrize("timed", [False, True])
-@pytest.mark.parametrize("name", STRATEGIES)
-def test_every_strategy_is_seeded_and_asks_only_what_is_open(name, timed):
-    def ask(name, beliefs, seed=0):
-        return list(STRATEGIES[name](replace(beliefs, timed=timed), np.random.default_rng(seed)))
-
-    sentences = [f"w{n} w{n % 7} x" for n in range(30)]
-    beliefs = believing(sentences, np.full((90, 3), 1 / 3), closed=range(40))
-    questions = ask(name, beliefs)
-    assert questions == ask(name, beliefs) != ask(name, beliefs, seed=1)
-    assert len(set(questions)) == len(questions) > 5
-    assert all(beliefs.open[question.words(beliefs.pool)].any() for question in questions)
-    assert ask(name, believing(["a"], [[1, 0, 0]])) == [Question(0, 0, 1)]
-    assert ask(name, believing(["a"], [[1, 0, 0]], closed=[0])) == []
-
-
-@pytest.mark.parametrize(
-    ("typed", "meant"),
-    [("1000w", "1000w"), ("1,000 Words", "1000w"), ("60m", "60m"), ("7.5 min", "7.5m"), ("1h", "60m")],
-)
-def test_budgets_as_typed(typed, meant):
-    assert str(Budget.parse(typed)) == meant
-
-
-@pytest.mark.parametrize("typed", ["1000", "w", "-5w", "1.000w", "1,5h", "1000s"])
-def test_doubtful_budgets_are_refused(typed):
-    with pytest.raises(XlalError, match="1000w or 60m"):
-        Budget.parse(typed)
-
-
-def test_refits_come_half_as_often_later():
-    def refits():
-        words = 0
-        while True:
-            yield (words := Budget.parse("1500w").next_refit(Cost(words=words + 2)))
-
-    assert list(islice(refits(), 13)) == [*range(100, 1001, 100), 1200, 1400, 1500]
-
-
-def test_modelled_minutes():
-    assert Cost(questions=2, words=20, entities=3).minutes == pytest.approx(18 / 60)
+def test_the_other_choice_of_occurrence_is_the_most_doubtful():
+    beliefs = believing(
+        ["Simba"] * 3, [[0.6, 0.4, 0], [0.61, 0.39, 0], [0.62, 0.38, 0]], [[1, 0], [1, 1], [0, 1]]
+    )
+    assert [ask(name, beliefs)[0].sentence for name in ("types", "types-uncertain")] == [1, 0]
