@@ -23,7 +23,8 @@ class Answer:
 
     It may reach past the question, to complete an entity. Unless `confirmed` is off, it also says that its
     entities stop where it stops them. `B-?` and `I-?` spell a name of unknown type. Its O words may still be
-    of the types in `unchecked`, which the annotator was not looking for.
+    of the types in `unchecked`, which the annotator was not looking for. If it says `who` gave it, it is one
+    vote among a team's, and otherwise it is taken as true.
     """
 
     question: Question
@@ -31,6 +32,7 @@ class Answer:
     tags: tuple[str | None, ...]
     confirmed: bool = True
     unchecked: tuple[str, ...] = ()
+    who: str = ""
 
     @property
     def cost(self) -> Cost:

@@ -47,8 +47,11 @@ def user_name() -> str:
 class Project:
     """Several processes may have one open at once. Each sees the others' work at its next `sync`."""
 
-    def __init__(self, folder: str | Path, *, through: int = sys.maxsize) -> None:
-        """With `through`, it is as it was after that entry of the log, and stays so."""
+    def __init__(self, folder: str | Path, *, through: int = sys.maxsize, voter: str | None = None) -> None:
+        """With `through`, it is as it was after that entry of the log, and stays so.
+
+        With a `voter`, it holds only that person's answers, and takes new ones as votes.
+        """
         if not is_project(folder):
             raise XlalError(f"{folder} is not a project: it has no {STORE}. Make one with xlal init.")
         self.folder = Path(folder)
@@ -56,7 +59,7 @@ class Project:
         self.adapted, self.adapting_note = self.cache / "adapted", self.cache / "adapting.txt"
         self.store = Store(self.folder / STORE)
         self.conventions = Conventions(**self.store.settings["conventions"])
-        self.history, self._last = History(), through
+        self.history, self._last, self.voter = History(), through, voter
         self.sync()
 
     @classmethod
@@ -107,7 +110,7 @@ class Project:
             raise XlalError(f"{path} is not UTF-8. Save it as UTF-8 text.") from error
 
     def sync(self) -> None:
-        self.history.replay(self.store.log(self.history.through, self._last))
+        self.history.replay(self.store.log(self.history.through, self._last, self.voter))
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -118,6 +121,8 @@ class Project:
         self.sync()
 
     def append(self, kind: Kind, who: str, *, id: str | None = None, seconds: float = 0, **body: Any) -> None:
+        if self.voter is not None and "labels" in body:
+            who, body = self.voter, body | {"vote": True}
         self.store.append(id or uuid.uuid4().hex, kind, who, seconds, body)
 
     def adopt_types(self) -> None:

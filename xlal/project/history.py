@@ -20,6 +20,8 @@ class Kind(StrEnum):
     UNDO = "undo"
     RESTORE = "restore"
     TYPES = "types"
+    TEAM = "team"  # A member's link given or revoked, or the overlap set.
+    PACKET = "packet"  # Questions sent away.
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Action:
 
     `checked` are the types that were on offer. It corrects the answers to its question up to the one that it
     `replaces`. A propagation's `source` is the answer that it copies. A held-out sentence was drawn at `odds`
-    times the chance of a uniform draw.
+    times the chance of a uniform draw. A `vote` is a team member's, given without seeing the others'.
     """
 
     number: int
@@ -45,6 +47,12 @@ class Action:
     replaces: int | None = None
     source: int | None = None
     odds: float = 1.0
+    vote: bool = False
+
+    @property
+    def strength(self) -> tuple[bool, bool]:
+        """Propagated labels are weakest, and then votes."""
+        return self.kind != Kind.SPREAD, not self.vote
 
     @property
     def subjects(self) -> list[tuple[Question, str]]:
@@ -94,6 +102,8 @@ class History:
         self.types_since = 0
         self.lessons: list[int] = []  # The entries that change what a model should learn.
         self.renamings: dict[int, dict[str, str]] = {}
+        self.team: list[dict[str, Any]] = []  # Entries, as are the packets.
+        self.packets: dict[str, dict[str, Any]] = {}
         self._corrections: defaultdict[int, list[int]] = defaultdict(list)
         self._in_sentence: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
 
@@ -109,6 +119,10 @@ class History:
                     self.undone.discard(entry["target"])
                 case Kind.TYPES:
                     self._retype(entry)
+                case Kind.TEAM:
+                    self.team.append(entry)
+                case Kind.PACKET:
+                    self.packets[entry["id"]] = entry
                 case kind:
                     self._add(entry | {"kind": kind})
             action = self.actions.get(entry.get("target", self.through))
@@ -142,13 +156,13 @@ class History:
                 yield action
 
     def labels(self, sentence: int) -> list[tuple[Action, Answer]]:
-        """Those that stand in a sentence, each overruling those before it. Propagated ones are weakest."""
+        """Those that stand in a sentence, each overruling those before it. Votes give way to the owner."""
         found = [
             (self.actions[number], self.actions[number].labels[place])
             for number, place in self._in_sentence.get(sentence, ())
             if self.state(number) == "live"
         ]
-        return sorted(found, key=lambda pair: pair[0].kind != Kind.SPREAD)
+        return sorted(found, key=lambda pair: pair[0].strength)
 
     def claims(self, sentence: int, without: Collection[int] = ()) -> Iterator[tuple[Action, Answer, slice]]:
         """The names and plain words that hold in a sentence, were the actions `without` not there."""
@@ -206,16 +220,16 @@ class History:
         return name
 
     def _add(self, entry: dict[str, Any]) -> None:
-        confirmed = entry["kind"] == Kind.ANSWER
+        confirmed, who = entry["kind"] == Kind.ANSWER, entry["who"] if entry.get("vote") else ""
         labels = tuple(
-            Answer(Question(*label["question"]), label["start"], tuple(label["tags"]), confirmed)
+            Answer(Question(*label["question"]), label["start"], tuple(label["tags"]), confirmed, who=who)
             for label in entry["labels"]
         )
         entry["labels"], entry["checked"] = labels, tuple(entry["checked"])
         action = Action(**entry)
         self.actions[action.number] = action
         for earlier in self.answers_to(labels[0].question) if action.replaces else ():
-            if earlier.number <= entry["replaces"]:
+            if earlier.number <= entry["replaces"] and earlier.labels[0].who == who:
                 self._corrections[earlier.number].append(action.number)
         for place, label in enumerate(labels):
             self._in_sentence[label.question.sentence].append((action.number, place))

@@ -99,7 +99,7 @@ class Pupil:
         """For the loop, each overruling those before it. Bad text is closed, and teaches nothing."""
         bad = {action.labels[0].question.sentence for action in actions if action.bad_text}
         found = []
-        for action in sorted(actions, key=lambda action: action.kind != Kind.SPREAD):
+        for action in sorted(actions, key=lambda action: action.strength):
             unchecked, learnt = self.history.unchecked(action), self._learnt(action)
             for count, label in enumerate(action.labels):
                 if (place := self.ids.get(id := label.question.sentence)) is None:

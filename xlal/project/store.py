@@ -14,7 +14,7 @@ from xlal.errors import XlalError
 from xlal.text.sentence import Origin, Sentence
 from xlal.text.spelling import folded
 
-FORMAT = 1
+FORMAT = 2  # Its log can hold more than that of 1, which becomes 2 when it is next added to.
 APPLICATION = 0x786C616C  # "xlal"
 TABLES = """
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -92,10 +92,12 @@ class Store:
         self.path = path
         with explained(path):
             self._database = sqlite3.connect(path, timeout=20, isolation_level=None, check_same_thread=False)
-        ((application, version),) = self._ask("SELECT * FROM pragma_application_id, pragma_user_version")
+        ((application, self._version),) = self._ask(
+            "SELECT * FROM pragma_application_id, pragma_user_version"
+        )
         if application != APPLICATION:
             raise XlalError(f"{path} is damaged, or is not xlal's. Restore it from a copy.")
-        if version > FORMAT:
+        if self._version > FORMAT:
             raise XlalError(f"{path} was saved by a newer xlal. Upgrade xlal to open it.")
         self._ask("PRAGMA synchronous=FULL")
         self._ask("PRAGMA fullfsync=ON")
@@ -129,16 +131,24 @@ class Store:
         query = "SELECT id FROM sentences NOT INDEXED WHERE role = ? AND instr(folded, ?) ORDER BY id"
         return [id for (id,) in self._ask(query, Role.POOL, letters)]
 
-    def log(self, after: int, through: int) -> Iterator[dict[str, Any]]:
+    def log(self, after: int, through: int, voter: str | None = None) -> Iterator[dict[str, Any]]:
+        """With a `voter`, no labels but that person's votes."""
+        own = "who = ?3 AND json_extract(body, '$.vote')"
+        seen = f"?3 IS NULL OR kind IN ('types', 'undo', 'restore') OR ({own})"
         names = ("number", "id", "kind", "who", "at", "seconds")
         for *values, body in self._ask(
-            "SELECT * FROM log WHERE number > ? AND number <= ? ORDER BY 1", after, through
+            f"SELECT * FROM log WHERE number > ?1 AND number <= ?2 AND ({seen}) ORDER BY 1",
+            after,
+            through,
+            voter,
         ):
             yield dict(zip(names, values, strict=True)) | json.loads(body)
 
     def append(self, id: str, kind: str, who: str, seconds: float, body: dict[str, Any]) -> None:
         """Call it inside `transaction`."""
         query = "INSERT INTO log (id, kind, who, seconds, body) VALUES (?,?,?,?,?)"
+        if self._version < FORMAT:
+            self._database.execute(f"PRAGMA user_version={FORMAT}")
         self._database.execute(query, (id, kind, who, seconds, _json(body)))
 
     @contextmanager
