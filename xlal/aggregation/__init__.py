@@ -1,0 +1,1 @@
+"""From several people's labels, which may be partial, to one set of tags."""
