@@ -98,3 +98,64 @@ def test_segmenting_loses_only_spaces(text, wrapped):
     spaces = dict.fromkeys(map(ord, "፡\u200b\ufeff"))
     kept = "".join(word for sentence in sentences for word in sentence.words)
     assert "".join(kept.translate(spaces).split()) == "".join(text.translate(spaces).split())
+
+
+visible = st.sampled_from([piece for piece in PIECES if piece.strip("\ufeff").strip()] + ["a b", "a\nb", "ọ́"])
+places = st.integers(0, 8) | values
+entries = st.fixed_dictionaries(
+    {"start": places, "end": places, "labels": st.just(["PER"]) | values}, optional={"text": pieces}
+)
+span_lists = st.lists(entries | st.tuples(st.integers(0, 3), st.integers(2, 6), tags), max_size=3) | values
+results = st.lists(st.fixed_dictionaries({"value": entries | values}), max_size=3) | values
+exports = st.fixed_dictionaries(
+    {
+        "data": st.fixed_dictionaries({"text": texts}, optional={"xlal_words": values}),
+        "annotations": st.lists(st.fixed_dictionaries({"result": results}), max_size=2) | values,
+    }
+) | st.fixed_dictionaries(
+    {"text": texts, "label": span_lists, "spans": span_lists},
+    optional=dict.fromkeys(["tokens", "relations", "xlal_words", "_view_id", "meta"], values),
+)
+standoff = st.lists(
+    st.builds("T1\tPER {} {}{}".format, st.integers(0, 4), st.integers(2, 9), st.sampled_from(["", ";7 9"]))
+    | pieces,
+    max_size=3,
+).map("\n".join)
+
+
+@pytest.mark.parametrize("format", ["label-studio", "doccano", "prodigy", "brat", "spacy"])
+@settings(quick, max_examples=30)
+@given(
+    st.lists(st.lists(st.tuples(visible, tags | st.none()), min_size=1, max_size=4), min_size=1, max_size=3)
+)
+def test_round_trip_through_a_tool(tmp_path_factory, format, rows):
+    sentences, labels = [], []
+    for row in [*rows, [("Kano", "B-LOC")]]:
+        words, tags = zip(*row, strict=True)
+        sentences.append(Sentence(words))
+        labels.append(
+            tuple(tag and clean for tag, clean in zip(tags, tags_for(spans_in(tags), len(tags)), strict=True))
+        )
+    path = tmp_path_factory.mktemp("tool") / "out"
+    write(Corpus(sentences, labels), path, format=format)
+    again = read(path)
+    assert (again.sentences, again.tags) == (sentences, labels)
+
+
+@pytest.mark.parametrize("format", ["label-studio", "doccano", "prodigy", "brat"])
+@quick
+@given(st.data())
+def test_any_export_is_read_or_refused(folder, format, data):
+    path = folder / "c.ann"
+    path.write_bytes(data.draw(standoff if format == "brat" else exports.map(json.dumps)).encode())
+    path.with_suffix(".txt").write_bytes(data.draw(texts).encode())
+    try:
+        corpus = read(path, format=format)
+    except XlalError as error:
+        message = str(error)
+    else:
+        for sentence in corpus.sentences:
+            assert sentence.words == tuple(sentence.text[start:stop] for start, stop in sentence.offsets)
+            assert all(sentence.words)
+        return
+    assert message.startswith(str(path))

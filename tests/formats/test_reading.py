@@ -157,7 +157,7 @@ def test_format_overrules_content(load, spelt):
         spelt(load("a.txt", "Vitamin O\nDar-es-Salaam O", format="tokens")) == "Vitamin O | Dar-es-Salaam O"
     )
     with pytest.raises(XlalError, match="Choose from conll"):
-        load("a.txt", "a", format="brat")
+        load("a.txt", "a", format="xml")
 
 
 def test_several_tag_columns_are_told_of_and_can_be_chosen(load, spelt, caplog):

@@ -11,7 +11,9 @@ from xlal.text.sentence import Corpus
 
 Input = Annotated[
     str,
-    typer.Argument(metavar="INPUT", help="A file, a datasets folder, or owner/name:config:split on the Hub."),
+    typer.Argument(
+        metavar="INPUT", help="A file, a datasets or brat folder, or owner/name:config:split on the Hub."
+    ),
 ]
 To = Annotated[
     str | None, typer.Option(metavar="NAME", help=f"The output's format: {', '.join(formats.WRITE_FORMATS)}.")
@@ -24,7 +26,7 @@ def convert(
         Path,
         typer.Argument(
             metavar="OUTPUT",
-            help="A .conll, .jsonl, .json, .csv, .tsv or .parquet file, or a folder for datasets.",
+            help="A .conll, .jsonl, .json, .csv, .tsv, .parquet, .ann or .spacy file, or a folder.",
         ),
     ],
     to: To = None,

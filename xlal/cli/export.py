@@ -14,7 +14,9 @@ def export(
     project: ProjectFolder,
     out: Annotated[
         Path,
-        typer.Option(metavar="FILE", help="A .conll, .jsonl, .csv or other file, or a folder for datasets."),
+        typer.Option(
+            metavar="FILE", help="A .conll, .jsonl, .csv or other file, or a folder for datasets or brat."
+        ),
     ],
     labelled: Annotated[bool, typer.Option("--labelled", help="Only sentences that have answers.")] = False,
     predicted: Annotated[

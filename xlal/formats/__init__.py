@@ -3,11 +3,24 @@
 import os
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from xlal import storage
 from xlal.errors import XlalError
-from xlal.formats import conll, dataset, files, jsonl, plain, spreadsheet
+from xlal.formats import (
+    brat,
+    conll,
+    dataset,
+    docbin,
+    doccano,
+    files,
+    jsonl,
+    label_studio,
+    plain,
+    prodigy,
+    spreadsheet,
+)
 from xlal.formats.guess import guess_format, is_parted_by_spaces
 from xlal.formats.reading import Reading, shown
 from xlal.text.segment import GENERAL, Conventions
@@ -24,7 +37,12 @@ _TEXT_READERS: dict[str, Callable[[str, Reading], None]] = {
     "text": plain.read,
     "wrapped": partial(plain.read, wrapped=True),
     "tokens": plain.read_tokens,
+    "label-studio": label_studio.read,
+    "doccano": doccano.read,
+    "prodigy": prodigy.read,
 }
+_TOOLS = {"label-studio": label_studio.wrote, "prodigy": prodigy.wrote, "doccano": doccano.wrote}
+_SAMPLE_RECORDS = 100
 _RUNNING = ("text", "wrapped", "tokens")  # These give offsets into the file.
 _WRITERS: dict[str, Callable[[Corpus, Path], None]] = {
     "conll": conll.write,
@@ -34,14 +52,21 @@ _WRITERS: dict[str, Callable[[Corpus, Path], None]] = {
     "tsv": partial(spreadsheet.write, delimiter="\t"),
     "parquet": partial(dataset.write, parquet=True),
     "datasets": dataset.write,
+    "label-studio": label_studio.write,
+    "label-studio-predictions": partial(label_studio.write, as_predictions=True),
+    "doccano": doccano.write,
+    "prodigy": prodigy.write,
+    "brat": brat.write_folder,
+    "spacy": docbin.write,
 }
-READ_FORMATS = (*_TEXT_READERS, "parquet", "datasets")
+READ_FORMATS = (*_TEXT_READERS, "parquet", "datasets", "brat", "spacy")
 WRITE_FORMATS = tuple(_WRITERS)
 
 _EXTENSIONS = {
     **dict.fromkeys((".conll", ".conllu", ".iob", ".iob2", ".bio"), "conll"),
-    **{f".{name}": name for name in ("jsonl", "json", "csv", "tsv", "parquet")},
+    **{f".{name}": name for name in ("jsonl", "json", "csv", "tsv", "parquet", "spacy")},
     ".ndjson": "jsonl",
+    ".ann": "brat",
 }
 _NOT_TEXT = {
     **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "Save the sheet as CSV (UTF-8)"),
@@ -59,7 +84,7 @@ def read(
     column: str | None = None,
     conventions: Conventions = GENERAL,
 ) -> Corpus:
-    """Read a file, a `datasets` folder or a Hub data set (`owner/name:config:split`), with tags as IOB2.
+    """Read a file, a `datasets` or brat folder or a Hub data set (`owner/name:config:split`), as IOB2.
 
     `format` overrules the extension and the content. `tag_names` names numbered tags, from 0. `column` is
     the tags' column or field: its name, or its number from 1. `conventions` say how running text is cut.
@@ -70,9 +95,16 @@ def read(
     format = _checked(format, READ_FORMATS)
     by_name = _EXTENSIONS.get(path.suffix.lower())
     try:
-        is_dataset = (format or by_name) in ("parquet", "datasets") or dataset.is_named_by(str(source))
+        kind = format or by_name or _kind_of(path)
+        is_dataset = kind in ("parquet", "datasets") or dataset.is_named_by(str(source))
     except OSError as error:
         raise XlalError(f"{source} cannot be read: {error.strerror}.") from error
+    if kind == "brat":
+        brat.read(path, encoding, reading)
+        return reading.finish()
+    if kind == "spacy":
+        docbin.read(path, reading)
+        return reading.finish()
     if is_dataset:
         dataset.read(str(source), reading)
         return reading.finish()
@@ -80,8 +112,11 @@ def read(
         raise XlalError(f"{source}: xlal does not read {path.suffix} files. {advice}, and give that.")
     as_saved = files.read_text(path, encoding)
     text = as_saved.replace("\r\n", "\n")
-    format = format or _format_of(text, by_name)
-    if _TEXT_READERS[format] is not jsonl.read:
+    if format is None:
+        format = _format_of(text, by_name)
+        if format in ("json", "jsonl"):
+            format = _tool_of(text, reading) or format
+    if format not in ("json", "jsonl", *_TOOLS):
         files.check_lines(text, reading.file)
     _TEXT_READERS[format](as_saved if format in _RUNNING else text, reading)
     return reading.finish()
@@ -92,6 +127,9 @@ def write(corpus: Corpus, path: str | Path, *, format: str | None = None) -> Non
     format = check_writable(path, format)
     target = Path(path).resolve()
     try:
+        if format == "brat" and brat.is_ann(target):
+            brat.write_document(corpus, target)
+            return
         with storage.atomic(target) as draft:
             _WRITERS[format](corpus, draft)
             if target.is_dir():
@@ -108,15 +146,19 @@ def check_writable(path: str | Path, format: str | None = None) -> str:
     if format is None:
         raise XlalError(
             f"{path}: xlal does not write {path.suffix} files. End the name in .conll, .jsonl, .json, .csv, "
-            ".tsv or .parquet, or in no extension for a datasets folder."
+            ".tsv, .parquet, .ann or .spacy, or in no extension for a datasets folder."
         )
+    if format == "spacy":
+        docbin.check_installed(path)
+    as_folder = format == "datasets" or (format == "brat" and not brat.is_ann(path))
     try:
         if path.is_dir():
-            if format != "datasets" or not dataset.is_replaceable(path) or Path.cwd() == path.resolve():
+            replaceable = dataset.is_replaceable(path) if format == "datasets" else not any(path.iterdir())
+            if not (as_folder and replaceable) or Path.cwd() == path.resolve():
                 raise XlalError(
                     f"{path} is an existing folder, which xlal will not replace. Name a new file."
                 )
-        elif path.exists() and (format == "datasets" or not path.is_file()):
+        elif path.exists() and (as_folder or not path.is_file()):
             raise XlalError(f"{path} exists, and cannot be replaced by {format} output. Choose another name.")
         folder = next(parent for parent in path.resolve().parents if parent.exists())
     except OSError as error:
@@ -136,6 +178,23 @@ def _checked(format: str | None, known: Collection[str]) -> str | None:
     if format is not None and format.lower() not in known:
         raise XlalError(f"{shown(format)} is not a format here. Choose from {', '.join(known)}.")
     return format and format.lower()
+
+
+def _kind_of(path: Path) -> str | None:
+    """The formats that must be told before any text is decoded."""
+    if path.is_dir():
+        return "brat" if brat.documents(path) else None
+    return "spacy" if docbin.is_docbin(path) else None
+
+
+def _tool_of(text: str, reading: Reading) -> str | None:
+    """The annotation tool whose own fields are in this JSON."""
+    sample = [record for _, record in islice(jsonl.objects(text, reading), _SAMPLE_RECORDS)]
+    tool = next((name for name, wrote in _TOOLS.items() if any(map(wrote, sample))), None)
+    # Any other field that the user names is read as in plain JSON.
+    return (
+        tool if reading.column is None or (tool, reading.column) == ("label-studio", "predictions") else None
+    )
 
 
 def _format_of(text: str, by_name: str | None) -> str:

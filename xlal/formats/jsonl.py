@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from xlal.formats.reading import Reading, shown
 from xlal.formats.records import add_record, records_of
@@ -17,6 +19,12 @@ _LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 def read(text: str, reading: Reading) -> None:
+    for line, record in objects(text, reading):
+        add_record(record, line, reading)
+
+
+def objects(text: str, reading: Reading) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each object, and the line where it starts."""
     text = text.rstrip()
     start, end = len(text) - len(text.lstrip()), len(text)
     if text.startswith("[", start):
@@ -37,11 +45,15 @@ def read(text: str, reading: Reading) -> None:
             reading.fail(line, f"{shown(record)} is not an object. Write each sentence as {_EXAMPLE}.")
         if _SURROGATE_ESCAPE.search(text, counted, start) and _SURROGATE.search(_dumps(record)):
             reading.fail(line, "a \\u escape here is half a character, such as a cut emoji. Remove it.")
-        add_record(record, line, reading)
+        yield line, record
 
 
 def write(corpus: Corpus, path: Path, *, array: bool = False) -> None:
-    lines = [_dumps(record).translate(_LINE_ENDS) for record in records_of(corpus)]
+    write_objects(records_of(corpus), path, array=array)
+
+
+def write_objects(records: Iterable[object], path: Path, *, array: bool = False) -> None:
+    lines = [_dumps(record).translate(_LINE_ENDS) for record in records]
     text = "[\n" + ",\n".join(lines) + "\n]\n" if array else "".join(f"{line}\n" for line in lines)
     path.write_text(text, encoding="utf-8", newline="\n")
 

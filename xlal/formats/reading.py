@@ -27,37 +27,48 @@ def shown(value: object) -> str:
 
 @dataclass
 class Reading:
-    """The user's options, and the sentences, tags as typed and repairs met so far."""
+    """The user's options, and the sentences, tags as typed and repairs met so far.
+
+    For messages, `inner` is the file in hand where a source has several, and `part` is what on the line is
+    being read, as an export may be all one line.
+    """
 
     file: str
     tag_names: Sequence[str] | None = None
     column: str | None = None
     conventions: Conventions = GENERAL
     remarks: list[str] = field(default_factory=list)
+    inner: str | None = None
+    part: str = ""
     _sentences: list[Sentence] = field(default_factory=list)
     _typed: list[Sequence[str] | None] = field(default_factory=list)
-    _repairs: dict[str, tuple[int, int]] = field(default_factory=dict)
+    _repairs: dict[str, tuple[int, str]] = field(default_factory=dict)
 
     def add(self, sentence: Sentence, tags: Sequence[str] | None = None) -> None:
         if sentence.words:
             self._sentences.append(sentence)
             self._typed.append(tags)
 
-    def repair(self, what: str, line: int) -> None:
-        count, first = self._repairs.get(what, (0, line))
+    def repair(self, what: str, line: int, example: str = "") -> None:
+        count, first = self._repairs.get(what, (0, ""))
+        if not count:
+            place = f"line {line}" if self.inner in (None, self.file) else f"{self.inner}:{line}"
+            first = ", ".join(filter(None, [place, self.part, example and shown(example)]))
         self._repairs[what] = (count + 1, first)
 
     def fail(self, line: int, message: str) -> NoReturn:
-        raise XlalError(f"{self.file}:{line}: {message}")
+        raise XlalError(f"{self.inner or self.file}:{line}: {self.part and f'{self.part}: '}{message}")
 
     def finish(self) -> Corpus:
         """The corpus, with IOB2 tags. Logs one notice if anything was repaired."""
+        self.part = ""
         if not self._sentences:
-            raise NoSentencesError(f"{self.file} holds no sentences.")
+            reasons = f" ({'; '.join(self._repairs)})" * bool(self._repairs)
+            raise NoSentencesError(f"{self.file} holds no sentences{reasons}.")
         tags = self._clean_tags() if any(self._typed) else None
         repairs = [
-            f"{what}: {count:,} ({'first ' * (count > 1)}at line {line})"
-            for what, (count, line) in self._repairs.items()
+            f"{what}: {count:,} ({'first ' * (count > 1)}at {place})"
+            for what, (count, place) in self._repairs.items()
         ]
         if self.remarks or repairs:
             log.warning("%s: %s.", self.file, "; ".join(self.remarks + repairs))
@@ -71,6 +82,7 @@ class Reading:
         marks_starts = False
         for sentence, typed in zip(self._sentences, self._typed, strict=True):
             assert sentence.origin is not None
+            self.inner = sentence.origin.file
             if typed is None:
                 self.repair("sentences with no tags, read as unknown", sentence.origin.lines[0])
             tags: list[str | None] = []

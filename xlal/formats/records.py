@@ -32,7 +32,7 @@ def add_record(record: Mapping[str, Any], line: int, reading: Reading) -> None:
         offsets: Offsets | None = word_offsets(text or "", reading.conventions)
         words = []
     else:
-        words = _words(text if tokens is None else tokens, line, reading)
+        words = words_in(text if tokens is None else tokens, line, reading)
         if tags is not None and len(tags) != len(words):
             reading.fail(
                 line, f"{len(words)} words have {len(tags)} tags. Give each word one, with null for unknown."
@@ -41,11 +41,12 @@ def add_record(record: Mapping[str, Any], line: int, reading: Reading) -> None:
             reading.repair("sentences with empty words, which were left out", line)
             tags = tags and [tag for word, tag in zip(words, tags, strict=True) if word]
             words = list(filter(None, words))
-        offsets = None if text is None else _locate(words, text)
+        offsets = None if text is None else locate(words, text)
     if tags is None and entries is not None:
         if text is None or offsets is None:
             reading.fail(line, 'spans need a "text" that holds the words in order. Add it, or give "tags".')
-        offsets, tags = spans.tag_words(text, offsets, entries, line, reading)
+        marks = [spans.mark_of(entry, line, reading) for entry in entries]
+        offsets, tags = spans.tag_words(text, offsets, marks, reading)
         words = [text[start:stop] for start, stop in offsets]
     origin = Origin(reading.file, [line] * len(words))
     placed = (None, None) if offsets is None else (text, tuple(offsets))
@@ -96,7 +97,7 @@ def _tag(value: object) -> str:
     return schemes.UNKNOWN if value is None else str(value).strip()
 
 
-def _words(tokens: object, line: int, reading: Reading) -> list[str]:
+def words_in(tokens: object, line: int, reading: Reading) -> list[str]:
     if isinstance(tokens, str):
         return tokens.split()
     if not isinstance(tokens, list):
@@ -108,7 +109,7 @@ def _words(tokens: object, line: int, reading: Reading) -> list[str]:
     return list(map(str, words))
 
 
-def _locate(words: Sequence[str], text: str) -> Offsets | None:
+def locate(words: Sequence[str], text: str) -> Offsets | None:
     """Where the words lie in `text`, if it holds them all in order."""
     offsets, stop = [], 0
     for word in words:

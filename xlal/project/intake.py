@@ -10,6 +10,7 @@ import numpy as np
 
 from xlal import formats
 from xlal.errors import XlalError
+from xlal.formats import brat
 from xlal.formats.reading import NoSentencesError
 from xlal.model.labels import matching_type
 from xlal.progress import log
@@ -69,10 +70,9 @@ def take_in(
     text: Sequence[Input], labels: Sequence[Input], tagset: TagSet, held_out: float, reading: dict[str, Any]
 ) -> Intake:
     intake = Intake()
-    texts, labelled = (list(_expanded(given, intake.skipped)) for given in (text, labels))
-    size = sum(
-        item.stat().st_size for item, _ in texts + labelled if isinstance(item, Path) and item.is_file()
-    )
+    texts = list(_expanded(text, intake.skipped, labelled=False))
+    labelled = list(_expanded(labels, intake.skipped, labelled=True))
+    size = sum(_size(item) for item, _ in texts + labelled if isinstance(item, Path))
     if size > MOST_BYTES:
         raise XlalError(f"The text is over the limit of {MOST_BYTES // 10**6} MB in all. Give a part of it.")
     sentences: list[Sentence] = []
@@ -120,9 +120,14 @@ def _give_roles(intake: Intake, sentences: Sequence[Sentence], share: float) -> 
     ]
 
 
-def _expanded(given: Sequence[Input], skipped: list[str]) -> Iterator[tuple[Input, bool]]:
+def _size(path: Path) -> int:
+    texts = [brat.text_of(document) for document in brat.documents(path)]
+    return sum(file.stat().st_size for file in texts or [path] if file.is_file())
+
+
+def _expanded(given: Sequence[Input], skipped: list[str], *, labelled: bool) -> Iterator[tuple[Input, bool]]:
     """Each input once, and whether the user named it rather than its folder."""
-    seen = set()
+    seen: set[Path] = set()
     for item in given:
         if isinstance(item, Corpus) or not Path(item).exists():
             yield item, True
@@ -131,6 +136,11 @@ def _expanded(given: Sequence[Input], skipped: list[str]) -> Iterator[tuple[Inpu
         walk = path.is_dir() and not any(
             (path / name).exists() for name in ("state.json", "dataset_dict.json")
         )
+        if walk and (documents := brat.documents(path)):
+            # As labels, a brat folder is one corpus: a type that one document lacks was still looked for.
+            if labelled and path.resolve() not in seen:
+                yield path, False
+            seen.update(file.resolve() for file in [path, *brat.files_of(documents, texts=labelled)])
         for found in sorted(path.rglob("*")) if walk else [path]:
             hidden = walk and any(part.startswith((".", "~$")) for part in found.relative_to(path).parts)
             if hidden or (walk and not found.is_file()) or found.resolve() in seen:

@@ -1,0 +1,116 @@
+"""spaCy's DocBin, read and written by spaCy itself."""
+
+import zlib
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from xlal.errors import XlalError
+from xlal.formats import files, marking, passages
+from xlal.formats.passages import NOT_LABELLED, Passage
+from xlal.formats.reading import Reading, shown
+from xlal.formats.spans import Mark
+from xlal.text.sentence import Corpus
+
+MAX_UNPACKED_BYTES = 1_000_000_000
+
+_CHUNK = 1 << 14
+
+
+def check_installed(path: Path) -> None:
+    if find_spec("spacy") is None:
+        raise XlalError(f"{path}: DocBin files need spaCy. Install it with: pip install 'xlal[spacy]'")
+
+
+def is_docbin(path: Path) -> bool:
+    """By its first bytes: a compressed map that starts with a version."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        try:
+            return zlib.decompressobj().decompress(file.read(_CHUNK), 9)[2:] == b"version"
+        except zlib.error:
+            return False
+
+
+def read(path: Path, reading: Reading) -> None:
+    """Messages count documents from 1, in place of lines."""
+    docs = _docs(path)
+    groups = sorted({name for doc in docs for name, group in doc.spans.items() if len(group)})
+    if reading.column not in (None, "ents", *groups):
+        raise XlalError(
+            f"{path} has no spans {shown(reading.column)}. Choose from {', '.join(['ents', *groups])}."
+        )
+    if groups and reading.column is None:
+        reading.remarks.append(f"the span groups {', '.join(groups)} are left out (--column reads one)")
+    for number, doc in enumerate(docs, 1):
+        sentences = [
+            [(token.idx, token.idx + len(token)) for token in sentence if not token.text.isspace()]
+            for sentence in (doc.sents if doc.has_annotation("SENT_START") else [doc])
+        ]
+        passage = Passage(doc.text, sentences, reading.file, number)
+        passages.add(passage, _versions(doc, number, reading), reading)
+
+
+def _versions(doc: Any, number: int, reading: Reading) -> list[list[Mark]]:
+    if reading.column in (None, "ents"):
+        if not any(token.ent_iob for token in doc):
+            return []
+        found = [(span, span.label_) for span in doc.ents]
+        found += [(doc[it.i : it.i + 1], "") for it in doc if not it.ent_iob and not it.text.isspace()]
+    elif reading.column in doc.spans:
+        found = [(span, span.label_) for span in doc.spans[reading.column]]
+    else:
+        return []
+    return [
+        [
+            Mark(span.start_char, span.end_char, "_".join(label.split()) or NOT_LABELLED, number)
+            for span, label in found
+        ]
+    ]
+
+
+def _docs(path: Path) -> list[Any]:
+    check_installed(path)
+    damaged = f"{path} is not a spaCy DocBin, or is damaged. Save it again with DocBin.to_disk."
+    try:
+        _check_size(path)
+    except OSError as error:
+        raise XlalError(f"{path} cannot be read: {error.strerror}.") from error
+    except zlib.error as error:
+        raise XlalError(damaged) from error
+    from spacy.tokens import DocBin
+    from spacy.vocab import Vocab
+
+    try:
+        return list(DocBin().from_disk(path).get_docs(Vocab()))
+    except Exception as error:  # spaCy, msgpack and numpy share no class of error.
+        raise XlalError(damaged) from error
+
+
+def _check_size(path: Path) -> None:
+    size, unpacker = 0, zlib.decompressobj()
+    too_large = path.stat().st_size > files.MAX_FILE_BYTES
+    with path.open("rb") as file:
+        while not (too_large or unpacker.eof) and (chunk := file.read(_CHUNK)):
+            too_large = (size := size + len(unpacker.decompress(chunk))) > MAX_UNPACKED_BYTES
+    if too_large:
+        raise XlalError(
+            f"{path} is over the limit of {files.MAX_FILE_BYTES // 10**6} MB, or "
+            f"{MAX_UNPACKED_BYTES // 10**6:,} MB unpacked. Split it into smaller files."
+        )
+
+
+def write(corpus: Corpus, path: Path) -> None:
+    from spacy.tokens import Doc, DocBin, Span
+    from spacy.vocab import Vocab
+
+    vocab, docs = Vocab(), DocBin(attrs=["ENT_IOB", "ENT_TYPE"])
+    for sentence, tags in marking.rows(corpus):
+        doc = Doc(vocab, words=list(sentence.words), spaces=list(map(bool, sentence.gaps)))
+        found = [Span(doc, span.start, span.stop, span.type) for span in marking.word_spans(tags)]
+        missing = [span for span in found if span.label_ == NOT_LABELLED]
+        doc.set_ents([span for span in found if span.label_ != NOT_LABELLED], missing=missing)
+        docs.add(doc)
+    docs.to_disk(path)
+    marking.warn_of_layers(corpus, "DocBin")
