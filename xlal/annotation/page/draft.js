@@ -12,6 +12,11 @@ export function spanAt(tags, word) {
 
 export const labelOf = (tag) => tag && (tag.slice(2) || tag);
 
+/** Each as [start, stop, type]. */
+export const namesIn = (tags) => tags.flatMap((tag, word) => (tag?.startsWith("B-") ? [[...spanAt(tags, word), labelOf(tag)]] : []));
+
+export const phrase = ({ words, gaps }, start, stop) => words.slice(start, stop).map((word, at) => (at ? gaps[start + at - 1] : "") + word).join("");
+
 export class Draft {
   constructor(question) {
     this.question = question;

@@ -7,7 +7,8 @@ import { commandFor } from "./keys.js";
 import * as panels from "./panels.js";
 import { alarm, showContext, showDraft, showState, showWaiting } from "./screen.js";
 import { followPointer, paint, reveal, showSentence } from "./sentence.js";
-import { get, pause, send, stored, unsent } from "./server.js";
+import { get, pause, send, unsent } from "./server.js";
+import { stored } from "./storage.js";
 
 // Nobody reads a new question this fast, so the same command again is a slip of the finger.
 const DOUBLE_PRESS_MS = 250;
@@ -214,6 +215,7 @@ const anywhere = {
 function run(name, argument, at) {
   const command = argument ? `${name} ${argument}` : name;
   if (busy || !state || (command === lastSent.command && at - lastSent.at < DOUBLE_PRESS_MS)) return;
+  if (document.querySelector(`.unavailable[data-do=${name}]`)) return;
   const result = anywhere[name] ? anywhere[name]() : draft && onDraft[name](argument);
   lastSent = { command: result instanceof Promise ? command : null, at };
   if (!lastSent.command && draft && !anywhere[name]) {

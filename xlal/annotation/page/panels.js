@@ -20,7 +20,7 @@ dialog.addEventListener("keydown", (event) => {
   stops[stops.indexOf(document.activeElement) + by]?.focus();
 });
 
-function open(title, ...content) {
+export function open(title, ...content) {
   byId("panel-title").replaceChildren(...[title].flat());
   body.replaceChildren(...content.flat().filter(Boolean));
   if (!dialog.open) dialog.showModal();
@@ -153,7 +153,7 @@ const written = (text) => text.split(/\r?\n/).map((line) => make("div", { classN
 export function guidelines({ state }) {
   const types = state.types.map((type) => [
     [isolated(type.name), " ", make("kbd", {}, type.key.toUpperCase())],
-    written(type.definition || "No definition yet. Add one in types.toml."),
+    written(type.definition || (state.packet ? "No definition." : "No definition yet. Add one in types.toml.")),
     type.examples.length > 0 && soft("For example: ", type.examples.flatMap((example, at) => [at ? " · " : "", isolated(example)])),
   ]);
   open("Guidelines", definitions(types), make("h3", {}, "Rules"), written(state.guidelines.trim()), make("h3", {}, "Keys"), definitions(KEYS));

@@ -1,10 +1,8 @@
 // The words round the sentence: the prompt, the buttons and the footer.
 
 import { byId, isolated, labelName, make } from "./dom.js";
-import { labelOf, spanAt } from "./draft.js";
+import { namesIn, phrase } from "./draft.js";
 import { summary } from "./panels.js";
-
-const phrase = ({ words, gaps }, start, stop) => words.slice(start, stop).map((word, at) => (at ? gaps[start + at - 1] : "") + word).join("");
 
 export function alarm(message) {
   Object.assign(byId("alert"), { textContent: message ?? "", hidden: !message });
@@ -24,10 +22,10 @@ export function showState(state, held) {
       return button;
     }));
   }
-  byId("last").replaceChildren(...(state.last ? ["Saved: ", ...summary(state.last)] : []));
+  byId("last").replaceChildren(...(state.last ? [state.packet ? "Answered: " : "Saved: ", ...summary(state.last)] : []));
   byId("undo").hidden = !state.last;
   byId("spread").hidden = !state.last?.spreadable;
-  byId("count").textContent = `${held ? "Sentences" : "Answers"}: ${state.answers.toLocaleString("en")}`;
+  byId("count").textContent = `${held ? "Sentences" : "Answers"}: ${state.answers.toLocaleString("en")}${state.packet ? ` of ${state.packet.size}` : ""}`;
   alarm(state.problem ?? (state.model.error && `Answers are being saved, but the model has stopped learning. ${state.model.error}`));
 }
 
@@ -35,13 +33,15 @@ export function showWaiting(state, held) {
   document.querySelector("main").className = "idle";
   const finished = held ? "There is no held-out sentence left to label." : "There is nothing left to ask about.";
   const meanwhile = "You can read the guidelines, search, or label held-out sentences meanwhile.";
-  byId("prompt").textContent = state.finished ? finished : `${state.model.doing ?? "Getting ready"}… ${meanwhile}`;
+  const other = held ? "Press Questions for the rest" : "Press Held-out for the last part";
+  const next = !state.packet ? "" : state.packet.others ? ` ${other}, and then Send answers.` : " Now press Send answers.";
+  byId("prompt").textContent = state.finished ? finished + next : `${state.model.doing ?? "Getting ready"}… ${meanwhile}`;
 }
 
 /** The names that accepting would save. */
 function outcome({ question, tags, suggested }) {
   const all = tags.map((tag, word) => tag ?? suggested[word]);
-  const names = all.flatMap((tag, word) => (tag?.startsWith("B-") ? [["; ", isolated(phrase(question, ...spanAt(all, word))), " → ", isolated(labelName(labelOf(tag)))]] : []));
+  const names = namesIn(all).map(([start, stop, label]) => ["; ", isolated(phrase(question, start, stop)), " → ", isolated(labelName(label))]);
   return names.length ? names.flat().slice(1) : ["no names here"];
 }
 
