@@ -1,0 +1,133 @@
+"""A list's file as rows of cells, whatever parts them."""
+
+import csv
+import io
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from xlal.errors import XlalError
+from xlal.formats import spreadsheet, workbook
+from xlal.formats.files import read_text
+from xlal.lists.patterns import is_pattern
+
+SUFFIXES = (".txt", ".csv", ".tsv", ".xlsx")
+MOST_BYTES = 20_000_000
+MOST_ROWS = 200_000
+SAMPLED = 20_000  # Characters.
+
+_MARKS = "\t;,|"
+_IGNORED = re.compile(r'^(?:"?#(?:[ \t,;].*)?|sep=.)\r?$', re.MULTILINE)
+# With no columns, as in `Kampala: place`, `Kampala (LOC)`, `Kampala LOC` and `LOC Kampala`.
+_RUN_ON = [
+    re.compile(form)
+    for form in (
+        r"(?P<name>.+)(?::|=| [-–]) ?(?P<type>[\w/]+)",
+        r"(?P<name>.+)\((?P<type>[\w/, ]+)\)",
+        r"(?P<name>.+) (?P<type>[A-Z_/]+)",
+        r"(?P<type>[A-Z_/]+):? (?P<name>.+)",
+    )
+]
+
+
+class Row(NamedTuple):
+    number: int
+    cells: list[str]
+
+
+class Sheet(NamedTuple):
+    """Its rows that hold anything. `place` is for messages, and `titles` are the sheet's and the file's."""
+
+    place: str
+    titles: tuple[str, ...]
+    rows: list[Row]
+
+
+def sheets_of(path: Path, encoding: str, telling: Callable[[str], bool]) -> list[Sheet]:
+    """A `telling` cell, which is a type or a column's heading, shows that its row was cut rightly."""
+    if not path.is_file():
+        raise XlalError(f"{path} is not a file. Give a list of names as {', '.join(SUFFIXES)}.")
+    if path.suffix.lower() not in SUFFIXES:
+        raise XlalError(f"{path} cannot be read as a list. Save it as one of {', '.join(SUFFIXES)}.")
+    if path.stat().st_size > MOST_BYTES:
+        raise XlalError(
+            f"{path} is over a list's limit of {MOST_BYTES // 10**6} MB. Keep the likeliest names."
+        )
+    if path.suffix.lower() == ".xlsx":
+        try:
+            book = workbook.sheets(path)
+        except (zlib.error, EOFError, TypeError, LookupError, AttributeError, RuntimeError) as error:
+            raise XlalError(f"{path} is damaged. Save it again as .xlsx.") from error
+        _check_rows(sum(map(len, book.values())), path)
+        return [
+            Sheet(f"{path}[{title}]", (title, path.stem), _tidy([Row(*row) for row in rows]))
+            for title, rows in book.items()
+        ]
+    text = _IGNORED.sub("", read_text(path, encoding))
+    _check_rows(text.count("\n"), path)
+    mark = _delimiter(text[:SAMPLED], telling)
+    rows = list(_rows(text, mark, path)) if mark else _lines(text, telling)
+    return [Sheet(str(path), (path.stem,), _tidy(rows))]
+
+
+def _check_rows(count: int, path: Path) -> None:
+    if count > MOST_ROWS:
+        raise XlalError(f"{path} is over a list's limit of {MOST_ROWS:,} rows. Keep the likeliest names.")
+
+
+def _delimiter(sample: str, telling: Callable[[str], bool]) -> str | None:
+    """The mark that sets most telling cells apart; failing that, a tab, or one on most lines."""
+    lines = [line for line in sample.splitlines() if line.strip()]
+
+    def told(mark: str) -> int:
+        rows = (line.split(mark) for line in lines if mark in line)
+        return sum(any(telling(cell.strip().strip('"')) for cell in cells) for cells in rows)
+
+    if told(mark := max(_MARKS, key=told)):
+        return mark
+    usual = (mark for mark in _MARKS if 2 * sum(mark in s and not is_pattern(s) for s in lines) > len(lines))
+    return next(usual, "\t" if "\t" in sample else None)
+
+
+def _rows(text: str, mark: str, path: Path) -> Iterator[Row]:
+    # Spaces after a closing quote are harmless, but strict CSV refuses them.
+    text = re.sub(rf'" +(?=[{mark}\r\n]|$)', '"', text)
+    reader, line = csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=True, strict=True), 1
+    try:
+        for cells in reader:
+            yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise XlalError(
+            f"{path}:{line}: this row is not valid CSV ({error}). Close its quotation mark, or remove it."
+        ) from error
+
+
+def _lines(text: str, telling: Callable[[str], bool]) -> list[Row]:
+    """A cell a line, or two if many lines run a name and its type together."""
+    lines = [_unquoted(line.strip()) for line in text.split("\n")]
+    sample = [line for line in lines[:200] if 0 < len(line) < 1000]
+    for form in _RUN_ON:
+        if 2 * sum(telling(found["type"]) for found in map(form.fullmatch, sample) if found) > len(sample):
+            cut = ((line, len(line) < 1000 and form.fullmatch(line)) for line in lines)
+            return [Row(n, [m["name"], m["type"]] if m else [line]) for n, (line, m) in enumerate(cut, 1)]
+    return [Row(number, [line]) for number, line in enumerate(lines, 1)]
+
+
+def _unquoted(line: str) -> str:
+    if line.startswith('"'):
+        with suppress(csv.Error, ValueError):
+            (line,) = next(csv.reader([line], strict=True))
+    return line
+
+
+def _tidy(rows: list[Row]) -> list[Row]:
+    def tidy(cell: str) -> str:
+        cell = " ".join(cell.split())
+        return cell[1:] if cell.startswith("'") and spreadsheet.as_text(cell[1:]) == cell else cell
+
+    tidied = (Row(number, list(map(tidy, cells))) for number, cells in rows)
+    return [row for row in tidied if any(row.cells)]
