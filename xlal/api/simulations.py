@@ -28,6 +28,7 @@ def simulate(
     transfer: bool = True,
     adapt: bool = True,
     text: Input | Sequence[Input] = (),
+    names: str | Path | Sequence[str | Path] = (),
     strategies: "Given | Sequence[Given]" = ("types",),
     annotators: str | Sequence[str] = ("perfect",),
     learner: str = "head",
@@ -68,6 +69,12 @@ def simulate(
         chosen = [
             replace(recipe, name=f"{recipe.name} + text", text=recipe.text + extra) for recipe in chosen
         ]
+    if lists := tuple(listed(names)):
+        if len(chosen) > 1:
+            raise XlalError("--names is one language's list. Give one recipe, or put `names` in each recipe.")
+        chosen = [
+            replace(recipe, name=f"{recipe.name} + names", names=recipe.names + lists) for recipe in chosen
+        ]
     named = [strategy_of(each) for each in listed(strategies)]
     habits = [Habits.parse(each) for each in listed(annotators)]
     from xlal.simulation.study import Study
@@ -85,6 +92,7 @@ def simulate(
         successor=str(successor) if successor else None,
         target=target,
         out=Path(out),
+        encoding=reading.get("encoding", "utf-8"),
     )
     return study.run("local" if ray is True else ray or None)
 

@@ -61,6 +61,12 @@ def simulate(
             metavar="FILE", help="More raw text in the language, to adapt on. Repeat for more files."
         ),
     ] = None,
+    names: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE", help="A list of names or patterns, to guide the model. Repeat for more."
+        ),
+    ] = None,
     strategy: Annotated[
         list[str] | None,
         typer.Option(
@@ -116,6 +122,7 @@ def simulate(
         transfer=transfer,
         adapt=adapt,
         text=text or (),
+        names=names or (),
         strategies=strategy or ["types"],
         annotators=annotator or ["perfect"],
         learner=learner,

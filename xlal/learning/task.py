@@ -1,10 +1,15 @@
 """What stays fixed while a language is learnt: the source, the types and the pool."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from xlal.errors import XlalError
+from xlal.lists.entries import spellings
+from xlal.lists.matching import Names
+from xlal.lists.reading import read_all
 from xlal.model import encoder, labels
 from xlal.model.features import Features, Featuriser, Projected
 from xlal.model.lexical import CaseHabits
@@ -20,7 +25,10 @@ POOR_COVERAGE = 0.05
 
 
 class Task:
-    """Encodes the pool, unless it is cached or given as `projected`. `seed` fixes every random choice."""
+    """Encodes the pool, unless it is cached or given as `projected`. `seed` fixes every random choice.
+
+    `names` are lists of names or patterns, or their files. They guide the model, and are never answers.
+    """
 
     def __init__(
         self,
@@ -30,13 +38,16 @@ class Task:
         *,
         seed: int = 0,
         projected: Projected | None = None,
+        names: Names | str | Path | Sequence[str | Path] = (),
     ) -> None:
         layout = Layout(pool)
         source = source.alone()
         if not layout.size or not types:
             raise XlalError("There is nothing to learn: the pool needs some words, and the task some types.")
-        self.source = source
         self.tagset = TagSet.of(types)
+        if not isinstance(names, Names):
+            names = read_names([names] if isinstance(names, str | Path) else names, self.tagset.types)
+        self.source = replace(source, hints=names) if names else source
         self.seed = seed
         if projected is None:
             for weakness in weaknesses(source, Coverage.of(layout, source.network.tokenizer), self.tagset):
@@ -44,7 +55,7 @@ class Task:
             encoding = encoder.encode_cached(source.network, layout)
             projected = Projected.of(encoding, Projection.fit(encoding.states, np.random.default_rng(seed)))
         self.featuriser = Featuriser(
-            source.network, self.tagset, projected.projection, CaseHabits.fit(layout)
+            source.network, self.tagset, projected.projection, CaseHabits.fit(layout), names
         )
         self.pool = self.featuriser.of_projected(layout, projected)
 
@@ -52,6 +63,10 @@ class Task:
         """For another text that will be scored again and again."""
         layout = Layout(sentences)
         return self.featuriser(layout, encoder.encode_cached(self.source.network, layout))
+
+
+def read_names(files: Sequence[str | Path], types: Sequence[str], encoding: str = "utf-8") -> Names:
+    return read_all(files, spellings(types, labels.SYNONYMS), encoding)
 
 
 def weaknesses(source: Tagger, coverage: Coverage, tagset: TagSet) -> Iterator[str]:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import log_softmax
 
 from xlal.chain import Chain
+from xlal.lists.matching import Names
 from xlal.model import checkpoint, encoder, labels
 from xlal.model.tagger import HeadTagger, Tagger
 from xlal.text.layout import Layout
@@ -25,6 +26,10 @@ class JointTagger(Tagger):
     partner: HeadTagger
     temperature_alone: float
     weight: float = NETWORK_WEIGHT
+
+    @property
+    def names(self) -> Names:
+        return self.partner.names
 
     def chain(self, layout: Layout) -> Chain:
         both = self.partner.chain(layout)
@@ -46,8 +51,8 @@ class JointTagger(Tagger):
         return Tagger(self.network, self.tagset, self.temperature_alone, self.description)
 
     def _write(self, folder: Path, facts: Sequence[str]) -> None:
-        source = self.partner.network
-        self.alone()._write(
+        source, plain = self.partner.network, replace(self.alone(), hints=self.names)
+        plain._write(
             folder,
             [
                 *facts,
@@ -68,4 +73,4 @@ class JointTagger(Tagger):
             "source_labels": source.labels,
             "source_scheme": source.scheme,
         }
-        self.alone()._save_settings(folder, joint=joint)
+        plain._save_settings(folder, joint=joint)

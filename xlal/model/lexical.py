@@ -1,11 +1,12 @@
 """Sparse features of a word's spelling and its neighbours', as 64-bit keys."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from xlal.lists.matching import Match
 from xlal.text.layout import Floats, Ints, Layout
 from xlal.text.spelling import folded, shape
 
@@ -29,6 +30,7 @@ TEMPLATES: list[tuple[float, list[tuple[str, int]]]] = [
     (0.3, [("folded", -2)]),
 ]
 VALUES = np.array([value for value, _ in TEMPLATES], np.float32)
+LISTED_VALUE = 1.0
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -79,6 +81,21 @@ def feature_keys(layout: Layout, habits: CaseHabits) -> Ints:
             key ^= key >> np.uint64(32)
         keys[:, column] = key
     return keys
+
+
+def listed_keys(layout: Layout, matches: Sequence[Match]) -> tuple[Ints, Ints]:
+    """Words in order, and a key for each thing said of them. Each list has its own, to be trusted apart."""
+    said: set[tuple[int, str]] = set()
+    for match in matches:
+        for word in range(match.start, match.stop):
+            place = "inside" if word > match.start else "first"
+            for kind, list_name, type, _ in match.claims:
+                said.add((word, f"{list_name}/{kind.name}/{type}/{place}"))
+                said.add((word, f"{list_name}/{kind.name}"))
+        if match.firm and match.stop < layout.bounds[layout.sentence_of[match.start] + 1]:
+            said.add((match.stop, "after a listed name"))
+    words, features = zip(*sorted(said), strict=True)
+    return np.array(words), _hashed(features)
 
 
 def _starts_lower(layout: Layout) -> Floats:

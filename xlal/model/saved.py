@@ -1,9 +1,12 @@
 """Open a saved tagger of any kind."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from xlal.errors import XlalError
+from xlal.lists.entries import Entry, NameList
+from xlal.lists.matching import Names
 from xlal.model import checkpoint, labels
 from xlal.model.features import Featuriser
 from xlal.model.head import Head
@@ -11,7 +14,7 @@ from xlal.model.joint import SOURCE_WEIGHTS, JointTagger
 from xlal.model.lexical import CaseHabits
 from xlal.model.network import Network
 from xlal.model.projection import Projection
-from xlal.model.tagger import FORMAT, HEAD, SETTINGS, HeadTagger, Tagger
+from xlal.model.tagger import FORMAT, HEAD, NAMES, SETTINGS, HeadTagger, Tagger
 from xlal.storage import read_versioned
 from xlal.text.tags import TagSet
 
@@ -21,18 +24,19 @@ def load(model: str | Path) -> Tagger:
     folder = Path(model)
     settings = read_versioned(folder / SETTINGS, FORMAT) if (folder / SETTINGS).is_file() else {}
     temperature, description = settings.get("temperature", 1.0), settings.get("description") or str(model)
+    names = _names(folder, settings["names"]) if "names" in settings else Names()
     if "source" in settings:
         source = folder / settings["source"]
         if not source.is_dir() or (network := Network.load(source)).fingerprint() != settings["fingerprint"]:
             raise XlalError(f"{model} is a head, and needs the source that it was fitted on, at {source}.")
-        return _head(folder, network, settings["types"], temperature, description)
+        return _head(folder, network, settings["types"], temperature, description, names)
     network = Network.load(model)
     tagset = (
         TagSet.of(settings["types"]) if "types" in settings else labels.own_tags(network.labels, str(model))
     )
     # A checkpoint that was trained further in its folder has outgrown its head.
     if not (joint := settings.get("joint")) or joint["fingerprint"] != network.fingerprint():
-        return Tagger(network, tagset, temperature, description)
+        return Tagger(network, tagset, temperature, description, hints=Names() if joint else names)
     weights = checkpoint.load_tensors(folder / SOURCE_WEIGHTS)
     taught_by = network.variant(weights, joint["source_labels"], joint["source_scheme"])
     return JointTagger(
@@ -40,14 +44,27 @@ def load(model: str | Path) -> Tagger:
         tagset,
         joint["temperature"],
         description,
-        partner=_head(folder, taught_by, joint["types"], joint["head_temperature"], description),
+        partner=_head(folder, taught_by, joint["types"], joint["head_temperature"], description, names),
         temperature_alone=temperature,
         weight=joint["weight"],
     )
 
 
+def _names(folder: Path, digest: str) -> Names:
+    with suppress(FileNotFoundError, KeyError, TypeError):
+        lists = read_versioned(folder / NAMES, FORMAT)["lists"]
+        names = Names(
+            tuple(NameList(each["name"], tuple(map(Entry._make, each["entries"]))) for each in lists)
+        )
+        if names.digest() == digest:
+            return names
+    raise XlalError(
+        f"{folder / NAMES} is missing or changed, and the model learnt with it. Restore it from a copy."
+    )
+
+
 def _head(
-    folder: Path, network: Network, types: list[str], temperature: float, description: str
+    folder: Path, network: Network, types: list[str], temperature: float, description: str, names: Names
 ) -> HeadTagger:
     arrays = checkpoint.load_tensors(folder / HEAD)
 
@@ -57,7 +74,9 @@ def _head(
         }
 
     tagset = TagSet(tuple(types))
-    featuriser = Featuriser(network, tagset, Projection(**part("projection")), CaseHabits(**part("habits")))
+    featuriser = Featuriser(
+        network, tagset, Projection(**part("projection")), CaseHabits(**part("habits")), names
+    )
     return HeadTagger(
         network, tagset, temperature, description, featuriser=featuriser, head=Head(**part("head"))
     )

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +10,10 @@ import torch
 
 from xlal.chain import Chain
 from xlal.errors import XlalError
+from xlal.lists.matching import Names
 from xlal.model import calibration, checkpoint, encoder, labels
 from xlal.model.card import card
-from xlal.model.features import Featuriser
+from xlal.model.features import Featuriser, nudged
 from xlal.model.head import Head
 from xlal.model.network import Network
 from xlal.storage import new_folder, write_json, write_text
@@ -20,9 +21,11 @@ from xlal.text.layout import Floats, Ints, Layout
 from xlal.text.sentence import Corpus, Sentence
 from xlal.text.tags import TagSet
 
-FORMAT = 1
+# A model with no name lists is saved as format 1, which older releases open too.
+FORMAT = 2
 SETTINGS = "xlal.json"
 HEAD = "head.safetensors"
+NAMES = "names.json"
 
 
 @dataclass(frozen=True)
@@ -65,11 +68,17 @@ class Tagger:
     tagset: TagSet
     temperature: float = 1.0
     description: str = ""
+    hints: Names = field(default_factory=Names, kw_only=True)
+
+    @property
+    def names(self) -> Names:
+        """The name lists that it tags with."""
+        return self.hints
 
     def chain(self, layout: Layout) -> Chain:
         logits = encoder.logits(self.network, layout)
         scores = self.network.log_probabilities(logits, layout.bounds, self.tagset)
-        return Chain.bio(scores, layout.bounds)
+        return Chain.bio(nudged(scores, self.names.matches(layout), self.tagset), layout.bounds)
 
     def predict(self, sentences: Sequence[Sentence]) -> Prediction:
         layout = Layout(sentences)
@@ -81,7 +90,7 @@ class Tagger:
 
     def alone(self) -> "Tagger":
         """Just its checkpoint, which can be a source."""
-        return self
+        return replace(self, hints=Names()) if self.hints else self
 
     def only(self, types: Sequence[str]) -> "Tagger":
         """The same tagger for just these types, under these names. Others count as O."""
@@ -98,16 +107,24 @@ class Tagger:
     def _write(self, folder: Path, facts: Sequence[str]) -> None:
         self.network.save(folder)
         self._save_settings(folder)
+        if self.names:
+            facts = [
+                *facts,
+                f"xlal tags with name lists too. Whoever has this folder can read them in {NAMES}.",
+            ]
         write_text(folder / "README.md", card(self.description, self.tagset.types, self.temperature, facts))
 
     def _save_settings(self, folder: Path, **more: object) -> None:
         settings = {
-            "format": FORMAT,
+            "format": FORMAT if self.names else 1,
             "types": self.tagset.types,
             "temperature": self.temperature,
             "description": self.description,
             **more,
         }
+        if self.names:
+            write_json(folder / NAMES, {"format": FORMAT} | asdict(self.names))
+            settings["names"] = self.names.digest()
         write_json(folder / SETTINGS, settings)
 
 
@@ -117,6 +134,10 @@ class HeadTagger(Tagger):
 
     featuriser: Featuriser
     head: Head
+
+    @property
+    def names(self) -> Names:
+        return self.featuriser.names
 
     def chain(self, layout: Layout) -> Chain:
         parts = [

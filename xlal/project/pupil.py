@@ -17,6 +17,7 @@ from xlal.progress import progress
 from xlal.project.encodings import Encodings, leading
 from xlal.project.folder import Project
 from xlal.project.history import Action, Kind, respelt
+from xlal.project.lists import Shelf
 from xlal.project.store import Role
 from xlal.query.beliefs import Question
 from xlal.query.strategies import Given
@@ -49,6 +50,7 @@ class Pupil:
         self._sentences: list[Sentence] = []
         self._arrays: list[Floats] = []  # Logits and vectors, with room to grow.
         self._task: Task | None = None
+        self._shelf = Shelf(project)
         self._left_out: set[int] = set()
         if quick:
             imported = {action.labels[0].question.sentence for action in self.history.live(Kind.IMPORT)}
@@ -118,11 +120,14 @@ class Pupil:
         return found
 
     def task(self) -> Task:
-        if self._task is None or self._task.tagset != self.project.tagset:
+        names = self._shelf.names()
+        if self._task is None or (self._task.tagset, self._task.source.names) != (self.project.tagset, names):
             self._task = None
             rename_labels(self.source, self._labels, self.project)
             projected = Projected(self.encodings.projection, *(array[: self.words] for array in self._arrays))
-            self._task = Task(self.source, list(self._sentences), self.history.names, projected=projected)
+            self._task = Task(
+                self.source, list(self._sentences), self.history.names, projected=projected, names=names
+            )
         return self._task
 
     def features(self, ids: Sequence[int]) -> Features:

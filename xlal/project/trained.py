@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from xlal.project import lists
 from xlal.project.cached import Estimate
 from xlal.project.folder import MODEL, Project
 from xlal.storage import read_versioned, write_json
@@ -20,6 +21,7 @@ class Trained(BaseModel):
     f1: Estimate | None
     sentences: int
     adapted: bool = False  # Whether its source was.
+    lists: str | None = None  # The stamp of its name lists.
 
     @classmethod
     def read(cls, project: Project) -> "Trained | None":
@@ -34,5 +36,7 @@ class Trained(BaseModel):
 
 
 def changes_since(project: Project, through: int) -> int:
-    """Entries of the log after `through` that change what there is to learn."""
-    return sum(number > through for number in project.history.lessons)
+    """Entries of the log after `through` that change what there is to learn, and one if the lists have."""
+    trained = Trained.read(project)
+    relisted = trained is not None and trained.lists != lists.stamp(project)
+    return sum(number > through for number in project.history.lessons) + relisted

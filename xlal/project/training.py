@@ -10,7 +10,7 @@ from xlal.learning.consolidation import consolidate
 from xlal.model import saved
 from xlal.model.tagger import Tagger
 from xlal.progress import log
-from xlal.project import scoring
+from xlal.project import lists, scoring
 from xlal.project.adapting import adapt
 from xlal.project.cached import Scores
 from xlal.project.folder import MODEL, Project
@@ -41,7 +41,7 @@ def train(project: Project) -> Path:
                 rescore(project)
             else:
                 through = _interrupted_at(project) or project.history.through
-                write_text(project.cache / BEGUN, str(through))
+                write_text(project.cache / BEGUN, f"{through} {lists.stamp(project) or ''}")
                 with Project(project.folder, through=through) as frozen:
                     _train(frozen, project)
     except Timeout as error:
@@ -84,8 +84,11 @@ def _loaded(project: Project, trained: Trained) -> Tagger:
 def _interrupted_at(project: Project) -> int | None:
     """The last entry of the log that a half-done training knew of, if that is worth finishing."""
     try:
-        begun, _ = int((project.cache / BEGUN).read_bytes()), (project.cache / SNAPSHOT).stat()
+        number, _, stamp = (project.cache / BEGUN).read_text("ascii").partition(" ")
+        begun, _ = int(number), (project.cache / SNAPSHOT).stat()
     except (OSError, ValueError):
+        return None
+    if (stamp or None) != lists.stamp(project):
         return None
     with Project(project.folder, through=begun) as then:
         before, now = ({action.number for action in each.history.live()} for each in (then, project))
@@ -97,6 +100,7 @@ def _interrupted_at(project: Project) -> int | None:
 def _train(project: Project, latest: Project) -> None:
     pupil, history = Pupil(project), project.history
     pupil.read_up_to(MOST_WORDS)
+    stamp = lists.stamp(project)  # Before they are read, so that an edit meanwhile counts as a change.
     loop = pupil.loop()
     bad = [place for id, place in pupil.ids.items() if history.is_bad(id)]
     model = consolidate(loop, snapshot=project.cache / SNAPSHOT, without=bad)
@@ -105,16 +109,18 @@ def _train(project: Project, latest: Project) -> None:
         through=history.through,
         types=history.names,
         adapted=project.adapted.exists(),
+        lists=stamp,
         **scoring.on_held_out(project, model),
     )
     facts = [f"Adapted from {pupil.source.description}."]
     if trained.f1:
         facts.append(f"Entity F1 is {trained.f1} on {trained.sentences:,} held-out sentences.")
+    relisted = stamp != getattr(Trained.read(project), "lists", None)
     # The old model goes only when the new one is whole.
     with atomic(project.folder / MODEL) as draft:
         model.save(draft, facts)
         trained.write(draft)
         remove(project.folder / MODEL)
     remove(project.cache / SNAPSHOT)
-    if not (kept := Scores.read(latest)) or kept.through < history.through:
+    if not (kept := Scores.read(latest)) or kept.through < history.through + relisted:
         scoring.scores(pupil).write(project)

@@ -1,11 +1,12 @@
 """What decides a run: its plan, and the source that it starts from."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from xlal.errors import XlalError
+from xlal.lists.matching import Names
 from xlal.model import saved
 from xlal.model.adaptation import Adaptation
 from xlal.model.source import keep_source
@@ -34,6 +35,7 @@ class Plan:
     learner: str
     annotator: Habits
     seed: int
+    names: Names = field(default_factory=Names)
 
     @property
     def folder(self) -> Path:

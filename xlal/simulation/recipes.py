@@ -21,7 +21,10 @@ PACKAGED = Path(str(resources.files("xlal.recipes") / "__init__.py")).parent
 
 @dataclass(frozen=True)
 class Recipe:
-    """`types` default to the pool's, and the source to English. `note` credits the data in reports."""
+    """`types` default to the pool's, and the source to English. `note` credits the data in reports.
+
+    `names` are the files of name lists.
+    """
 
     name: str
     pool: Data
@@ -33,6 +36,7 @@ class Recipe:
     source: str | None = None
     train: tuple[Data, ...] = ()
     text: tuple[Data, ...] = ()
+    names: tuple[str | Path, ...] = ()
 
     def types_for(self, pool: Corpus) -> tuple[str, ...]:
         return TagSet.of(self.types or pool.types).types
@@ -125,6 +129,7 @@ class _RecipeFile(BaseModel):
     source: str | None = None
     train: tuple[str | _Download, ...] = ()
     text: tuple[str | _Download, ...] = ()
+    names: tuple[str, ...] = ()
     pool: str | _Download
     test: str | _Download
     dev: str | _Download | None = None
@@ -147,4 +152,5 @@ class _RecipeFile(BaseModel):
             str(path.parent / str(self.source)) if beside else self.source,
             tuple(map(located, self.train)),
             tuple(map(located, self.text)),
+            tuple(path.parent / Path(file).expanduser() for file in self.names),
         )

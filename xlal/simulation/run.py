@@ -32,10 +32,9 @@ class Bench:
 
     def finish(self, plan: Plan, source: Tagger, out: Path, consolidate: bool) -> None:
         fingerprint = source.network.fingerprint()
-        if (
-            key := (fingerprint, plan.pool.digest(), plan.test.digest(), plan.types, plan.seed)
-        ) != self._made_for:
-            self._task = Task(source, plan.pool.sentences, plan.types, seed=plan.seed)
+        key = (fingerprint, plan.pool.digest(), plan.test.digest(), plan.types, plan.seed, plan.names)
+        if key != self._made_for:
+            self._task = Task(source, plan.pool.sentences, plan.types, seed=plan.seed, names=plan.names)
             self._test, self._made_for = self._task.features(plan.test.sentences), key
         run = Run(plan, self._task, self._test, out / plan.folder)
         run.spend_budget()

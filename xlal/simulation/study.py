@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from xlal.errors import XlalError
 from xlal.evaluation.report import ranked_results, write_report
 from xlal.learning.learners import learner_named
+from xlal.learning.task import read_names
 from xlal.model import saved
 from xlal.model.adaptation import Adaptation, can_adapt
 from xlal.model.source import blank_source, make_source
@@ -47,6 +48,7 @@ class Study:
     successor: str | None
     target: float | None
     out: Path
+    encoding: str = "utf-8"  # Of the name lists.
 
     def run(self, ray: str | None = None) -> dict[str, Any]:
         """Run what is not yet finished, here or on Ray at this address, and return results.json."""
@@ -85,6 +87,10 @@ class Study:
             raise XlalError("Two recipes have the same name. Give each once, with a `name` of its own.")
         if len({each.name.lower() for each in self.strategies}) < len(self.strategies):
             raise XlalError("Two strategies have the same name. Give each function a name of its own.")
+        if self.learner != "head" and any(recipe.names for recipe in self.recipes):
+            raise XlalError(
+                "Only the head learns how far to trust a name list. With --names, give no --learner."
+            )
         if self.target is not None and not 1 < self.target <= 100:
             raise XlalError("--target is an F1 in percent, such as 70.")
         foreign = not (self.out / MARK).exists() and any((self.out / n).exists() for n in (RESULTS, REPORT))
@@ -103,8 +109,9 @@ class Study:
             recipe.types_for(pool),
             self.transfer,
         )
+        names = read_names(recipe.names, recipe.types_for(pool), self.encoding)
         return [
-            Plan(*data, replace(budget, prices=habits.prices), strategy, self.learner, habits, seed)
+            Plan(*data, replace(budget, prices=habits.prices), strategy, self.learner, habits, seed, names)
             for seed, habits, strategy in product(range(self.seeds), self.annotators, self.strategies)
         ]
 
@@ -130,7 +137,12 @@ class Study:
     def _claim(self, start: Start, plans: Sequence[Plan]) -> list[Plan]:
         """Those of a recipe's runs that are not finished."""
         first, unfinished = plans[0], []
-        data = {"pool": first.pool.digest(), "test set": first.test.digest(), "types": sorted(first.types)}
+        data = {
+            "pool": first.pool.digest(),
+            "test set": first.test.digest(),
+            "types": sorted(first.types),
+            "name lists": first.names.digest(),
+        }
         common = {
             "source": start.source.network.fingerprint(),
             "adaptation": getattr(start.adaptation, "key", None),

@@ -24,7 +24,7 @@ def teach(successor: Path, name: str, plans: Sequence[Plan], out: Path) -> None:
             if result is None or name in result.setdefault("successors", {}):
                 continue
             if task is None:
-                task = Task(source, plan.pool.sentences, plan.types, seed=seed)
+                task = Task(source, plan.pool.sentences, plan.types, seed=seed, names=plan.names)
                 test = task.features(plan.test.sentences)
             loop = Loop(task, learner=learner_named(plan.learner), answers=journal.restore(folder).answers)
             result["successors"][name] = f1 = score(plan.test.full_tags(), loop.predict(test).tags).f1
