@@ -1,0 +1,1 @@
+"""Questions sent away in a file, and the answers that come back."""
