@@ -61,6 +61,11 @@ def round_seconds(task: xlal.Task, pool: xlal.Corpus) -> float:
     )
 
 
+def stock_round(pool: xlal.Corpus, training: float, predicting: float) -> float:
+    """Its seconds, from the peer's words a second."""
+    return STOCK_EPOCHS * words_in(first(pool, STOCK_SENTENCES)) / training + words_in(pool) / predicting
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -86,9 +91,7 @@ def main() -> None:
     stock_training = words_in(lesson) / stock.train(lesson)
 
     ours = round_seconds(task, pool)
-    theirs = (
-        STOCK_EPOCHS * words_in(first(pool, STOCK_SENTENCES)) / stock_training + words_in(pool) / predicting
-    )
+    theirs = stock_round(pool, stock_training, predicting)
 
     print("| Work | Peer | Peer's figure | xlal | Ratio |\n|---|---|---:|---:|---:|")
     for work, peer, slow, fast in (

@@ -9,12 +9,13 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def test_the_python_page_runs(tiny_base, tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize(("page", "lines"), [("python.md", 6), ("strategies.md", 2)])
+def test_the_examples_run(tiny_base, tmp_path, monkeypatch, capsys, page, lines):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(source, "BASE", str(tiny_base))
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL)
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
     exec("\n".join(example for example in examples if "logging" not in example), {})
-    assert len(capsys.readouterr().out.splitlines()) == 6
+    assert len(capsys.readouterr().out.splitlines()) == lines
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -6,11 +6,12 @@ Handlers are coroutines that call the session directly. That takes them one at a
 import asyncio
 import mimetypes
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import APIRouter, FastAPI, Query, Request
+from fastapi import APIRouter, Depends, FastAPI, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
@@ -20,6 +21,8 @@ from starlette.exceptions import HTTPException
 from xlal.annotation.guard import Guard
 from xlal.errors import XlalError
 from xlal.project import status, views
+from xlal.project.members import Members
+from xlal.project.review import review
 from xlal.project.session import Session
 from xlal.project.spreading import MOST_PLACES
 from xlal.project.store import StoreError
@@ -35,6 +38,10 @@ Seconds = Annotated[float, Field(ge=0, le=86_400)]
 class Change(BaseModel):
     model_config = ConfigDict(extra="forbid")
     id: str | None = Field(None, min_length=1, max_length=100)
+
+    def id_for(self, session: Session) -> str | None:
+        """Two members' programs may number their changes alike."""
+        return f"{session.who}/{self.id}" if self.id and session.project.voter else self.id
 
 
 class Reply(Change):
@@ -57,11 +64,23 @@ class Spread(Target):
     seconds: Seconds = 0
 
 
-def make_app(session: Session, secret: str, model_status: Callable[[], dict[str, str | None]]) -> FastAPI:
-    api = APIRouter(prefix=f"/{secret}/api")
+async def _own_session(request: Request) -> Session:
+    return request.scope["xlal.session"]
+
+
+Own = Annotated[Session, Depends(_own_session)]
+
+
+def make_app(
+    owner: Session, secret: str, model_status: Callable[[], dict[str, str | None]], *, framed: bool = False
+) -> FastAPI:
+    """`secret` is the owner's. Each member of the team has their own."""
+    api, members = APIRouter(prefix="/{secret}/api"), Members(owner, secret)
 
     @api.get("/state")
-    async def state(held_out: bool = False, wait: Annotated[float, Query(ge=0, le=60)] = 0) -> Any:
+    async def state(
+        session: Own, held_out: bool = False, wait: Annotated[float, Query(ge=0, le=60)] = 0
+    ) -> Any:
         deadline = time.monotonic() + wait
         while not ((now := session.state(held=held_out))["question"] or now["finished"]):
             if time.monotonic() >= deadline:
@@ -70,58 +89,72 @@ def make_app(session: Session, secret: str, model_status: Callable[[], dict[str,
         return now | {"model": model_status()}
 
     @api.post("/answers")
-    async def answer(reply: Reply, held_out: bool = False) -> Any:
+    async def answer(session: Own, reply: Reply, held_out: bool = False) -> Any:
         options = reply.model_dump(include={"bad_text", "note", "replaces", "seconds"})
-        session.answer(reply.id, Question(reply.sentence, reply.start, reply.stop), reply.tags, **options)
-        return await state(held_out)
+        session.answer(
+            reply.id_for(session), Question(reply.sentence, reply.start, reply.stop), reply.tags, **options
+        )
+        return await state(session, held_out)
 
     @api.post("/undo")
-    async def undo(target: Target, held_out: bool = False) -> Any:
-        session.undo(target.id, target.number)
-        return await state(held_out)
+    async def undo(session: Own, target: Target, held_out: bool = False) -> Any:
+        session.undo(target.id_for(session), target.number)
+        return await state(session, held_out)
 
     @api.post("/restore")
-    async def restore(target: Target, held_out: bool = False) -> Any:
-        session.undo(target.id, target.number, restore=True)
-        return await state(held_out)
+    async def restore(session: Own, target: Target, held_out: bool = False) -> Any:
+        session.undo(target.id_for(session), target.number, restore=True)
+        return await state(session, held_out)
 
     @api.post("/spread")
-    async def spread(chosen: Spread, held_out: bool = False) -> Any:
-        session.spread(chosen.id, chosen.number, chosen.places, seconds=chosen.seconds)
-        return await state(held_out)
+    async def spread(session: Own, chosen: Spread, held_out: bool = False) -> Any:
+        session.spread(chosen.id_for(session), chosen.number, chosen.places, seconds=chosen.seconds)
+        return await state(session, held_out)
 
     @api.get("/question")
-    async def question(sentence: Number, start: Number, stop: Number) -> Any:
+    async def question(session: Own, sentence: Number, start: Number, stop: Number) -> Any:
         session.project.sync()
         return session.view(Question(sentence, start, stop))
 
     @api.get("/context")
-    async def context(sentence: Number, reach: Annotated[int, Query(ge=1, le=50)] = 2) -> Any:
+    async def context(session: Own, sentence: Number, reach: Annotated[int, Query(ge=1, le=50)] = 2) -> Any:
         return views.context_view(session.project, sentence, reach)
 
     @api.get("/occurrences")
-    async def occurrences(number: Number) -> Any:
+    async def occurrences(session: Own, number: Number) -> Any:
         return session.occurrences(number)
 
     @api.get("/search")
-    async def search(text: Annotated[str, Query(max_length=500)]) -> Any:
+    async def search(session: Own, text: Annotated[str, Query(max_length=500)]) -> Any:
         return session.search(text)
 
     @api.get("/history")
-    async def history(before: Number = 0) -> Any:
+    async def history(session: Own, before: Number = 0) -> Any:
         return session.past(before)
 
     @api.get("/progress")
     async def progress() -> Any:
-        now = status.status(session.project)
+        now = status.status(owner.project)
         return now | {"rows": list(status.as_rows(now))}
+
+    @api.get("/review")
+    async def to_review(session: Own) -> Any:
+        if session is not owner:
+            raise HTTPException(403, "Only the project's owner reviews answers.")
+        owner.queue.refresh()
+        return review(owner.project, owner.queue.plan)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        members.close()
 
     # Windows takes this from its registry, where editors change it, and browsers then refuse the scripts.
     mimetypes.add_type("text/javascript", ".js")
-    app = FastAPI(openapi_url=None)
+    app = FastAPI(openapi_url=None, lifespan=lifespan)
     app.include_router(api)
-    app.mount(f"/{secret}", StaticFiles(directory=PAGE, html=True))
-    app.add_middleware(Guard, secret=secret)
+    app.mount("/{secret}", StaticFiles(directory=PAGE, html=True))
+    app.add_middleware(Guard, members=members, framed=framed)
     for kind in (XlalError, OSError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _refused)
     return app

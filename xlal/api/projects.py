@@ -11,6 +11,7 @@ from xlal.api.taggers import load
 from xlal.errors import XlalError
 from xlal.progress import log
 from xlal.project import types as entity_types
+from xlal.project.background import Background
 from xlal.project.folder import TYPES, Project, check_not_a_projects, is_project, user_name
 from xlal.storage import check_unused
 from xlal.text.segment import Conventions
@@ -84,22 +85,13 @@ def annotate(
     single_words: bool = False,
 ) -> None:
     """Run a session until it is interrupted. `name` is kept with each answer; by default it is the login."""
-    from xlal.project.background import Background
     from xlal.project.session import Session
 
     if terminal and not sys.stdin.isatty():
         raise XlalError(
             "--terminal needs a keyboard. Over SSH, use ssh -t. From a program, use the HTTP API."
         )
-    chosen = "types"
-    if strategy is not None:
-        from xlal.query.strategies import importable_name
-
-        chosen = importable_name(strategy)
-    with (
-        Project.open(project) as opened,
-        Background(opened.folder, strategy=chosen, single_words=single_words) as background,
-    ):
+    with Project.open(project) as opened, background_for(opened.folder, strategy, single_words) as background:
         session = Session(opened, name or user_name())
         if terminal:
             from xlal.annotation.terminal import run
@@ -109,6 +101,14 @@ def annotate(
             from xlal.annotation.serving import serve
 
             serve(session, background, port=port, browser=browser)
+
+
+def background_for(folder: Path, strategy: "Given | None", single_words: bool) -> Background:
+    if strategy is None:
+        return Background(folder, single_words=single_words)
+    from xlal.query.strategies import importable_name
+
+    return Background(folder, strategy=importable_name(strategy), single_words=single_words)
 
 
 def status(project: str | Path, *, refresh: bool = False) -> dict[str, Any]:

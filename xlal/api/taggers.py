@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from xlal import formats
 from xlal.api.arguments import Input, check_output, listed, packaged, shared, training_data
 from xlal.errors import XlalError
+from xlal.formats import brat
 from xlal.formats.published import Data, corpus_of
 from xlal.progress import log
 from xlal.project.folder import Project, is_project
@@ -169,7 +170,7 @@ def source(
 
 def _holds_tags(path: Path) -> bool:
     """As opposed to naming a model."""
-    return path.is_file() or (path / "dataset_info.json").is_file()
+    return path.is_file() or (path / "dataset_info.json").is_file() or bool(brat.documents(path))
 
 
 def _name(model: "str | Path | Tagger") -> str:

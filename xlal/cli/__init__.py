@@ -9,16 +9,20 @@ from typing import Annotated
 import typer
 
 from xlal.cli import (
+    aggregate,
     annotate,
     convert,
     evaluate,
     export,
     init,
+    names,
+    packet,
     simulate,
     source,
     status,
     strategies,
     tag,
+    team,
     train,
 )
 from xlal.errors import XlalError
@@ -29,6 +33,11 @@ app.command()(simulate.demo)
 app.command(cls=init.ManyPaths)(init.init)
 for command in (annotate.annotate, status.status, train.train, export.export, tag.tag, evaluate.evaluate):
     app.command()(command)
+app.command()(team.team)
+app.command()(packet.packet)
+app.command("import")(packet.import_answers)
+app.command()(names.names)
+app.command()(aggregate.aggregate)
 app.command(cls=simulate.OptionalAddress)(simulate.simulate)
 for helper in (strategies.strategies, source.source, convert.convert):
     app.command()(helper)

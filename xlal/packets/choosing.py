@@ -42,21 +42,13 @@ def _fresh(project: Project, who: str, budget: Budget) -> list[Item]:
     pupil, history = Pupil.from_cache(project, quick=True), project.history
     pupil.read_up_to(WORDS_READ)
     sought = (seeker := Seeker(pupil)).wanted()
-    for each in sought:
-        seeker.prepare(each)
-    loop, answers = pupil.loop(), list(history.live(Kind.ANSWER))
-    pool, skipped = loop.pool, (each for each in answers if each.verdict in ("unsure", "bad text"))
-    skips = planning._word_types(pupil, loop, skipped)
-    loop.open[np.isin(pool.type_of, [word for word in skips if skips[word] >= planning.MOST_SKIPS])] = False
-    for sent in in_packets(history):
-        if sent.sentence in pupil.ids:
-            loop.open[replace(sent, sentence=pupil.ids[sent.sentence]).words(pool)] = False
+    loop, answers = planning.askable(pupil, seeker), history.live(Kind.ANSWER)
     seeking = list(islice(by_turns(*(seeker.questions(each, loop) for each in sought)), planning.MOST_SOUGHT))
-    budget = replace(budget, prices=planning._prices([each for each in answers if each.who == who]))
+    budget = replace(budget, prices=planning.own_prices([each for each in answers if each.who == who]))
     questions = batch(loop.beliefs(), budget, np.random.default_rng(history.through), first=seeking)
     ids, path = list(pupil.ids), loop.chain.best_path()
     return [
-        Item(replace(each, sentence=ids[each.sentence]), *planning._guess(loop, path, each))
+        Item(replace(each, sentence=ids[each.sentence]), *planning.guess_for(loop, path, each))
         for each in questions
     ]
 

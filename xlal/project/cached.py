@@ -50,6 +50,8 @@ class Plan(Cached):
     proposals: list[Proposal]
     final: bool
     timed: bool = False
+    doubted: list[int] = []  # The answers that the model finds least likely, worst first.
+    accuracies: dict[str, float] = {}  # By member.
 
 
 class Estimate(BaseModel):

@@ -11,6 +11,7 @@ from xlal.learning.answers import UNTYPED_TAGS
 from xlal.project.cached import Scores
 from xlal.project.folder import Project
 from xlal.project.history import Action
+from xlal.project.leases import Leases, in_packets
 from xlal.query.beliefs import Question
 from xlal.text.sentence import Corpus, Sentence
 
@@ -84,36 +85,39 @@ class TestSet:
 
 
 class Drawer:
-    """Holds to the sentence that it drew until that is answered, though the model's chances change."""
+    """A person keeps the sentence drawn for them until it is answered, though the model's chances change."""
 
     def __init__(self, project: Project) -> None:
-        self.project = project
-        self._drawn: dict[int, float] = {}
+        self.project, self.leases = project, Leases()
+        self._odds: dict[int, float] = {}
 
-    def next(self) -> Question | None:
+    def next(self, who: str | None = None) -> Question | None:
         """One whose answer was undone, or was given before a type was added, comes round again first."""
-        project, history, answered = self.project, self.project.history, _first_answers(self.project)
-        for id in answered:
+        history, answered = self.project.history, _first_answers(self.project)
+        busy = set(self.leases.others(who).values())
+        for id in (id for id in answered if id not in busy):
             labels = history.labels(id)
             if not labels or (history.unchecked(labels[-1][0]) and not history.is_bad(id)):
-                return self._question(id)
-        if not (left := [id for id in project.held_out if id not in answered]):
-            return None
-        if not self._drawn or not answered.keys().isdisjoint(self._drawn):
-            self._drawn = self._draw(left, len(answered))
-        return self._question(*self._drawn)
+                return self.leases.give(who, self._question(id))
+        taken = {*answered, *busy, *(question.sentence for question in in_packets(history))}
+        if (held := self.leases.of(who)) and held.sentence not in taken:
+            return self.leases.give(who, held)
+        left = [id for id in self.project.held_out if id not in taken]
+        return self.leases.give(who, self._question(self._draw(left, len(taken))) if left else None)
 
     def odds(self, id: int) -> float:
-        return self._drawn.get(id, 1.0)
+        return self._odds.get(id, 1.0)
 
-    def _draw(self, left: list[int], turn: int) -> dict[int, float]:
+    def _draw(self, left: list[int], turn: int) -> int:
         scores, first = Scores.read(self.project), set(self.project.held_out[:DRAWN_FROM])
         among = [id for id in left if id in first]
-        if not among or scores is None or not scores.chances.keys() >= set(among):
-            return {left[0]: 1.0}  # Their order is random.
-        rng = np.random.default_rng([self.project.held_out[0], turn])
-        place, odds = sampling.draw(np.array([scores.chances[id] for id in among]), rng)
-        return {among[place]: odds}
+        id, odds = left[0], 1.0  # Their order is random.
+        if among and scores and scores.chances.keys() >= set(among):
+            rng = np.random.default_rng([self.project.held_out[0], turn])
+            place, odds = sampling.draw(np.array([scores.chances[each] for each in among]), rng)
+            id = among[place]
+        self._odds[id] = odds
+        return id
 
     def _question(self, id: int) -> Question:
         return Question(id, 0, len(self.project.store.entry(id).sentence))

@@ -12,8 +12,9 @@ from xlal.learning.loop import USUAL_BUDGET, Loop
 from xlal.project.cached import Plan, Proposal
 from xlal.project.examples import Seeker, by_turns
 from xlal.project.history import Action, Kind
+from xlal.project.leases import in_packets
 from xlal.project.pupil import Pupil
-from xlal.project.queue import MOST_UNLEARNT
+from xlal.project.queue import most_unlearnt
 from xlal.query.beliefs import Question
 from xlal.query.costs import Prices
 from xlal.query.doubt import least_confidence
@@ -22,8 +23,6 @@ from xlal.query.strategies import Given
 from xlal.text.layout import Flags, Ints
 from xlal.text.tags import completed
 
-# Longer than is ever used, as answers given during a refit cover some, and variety passes over others.
-LENGTH = 2 * MOST_UNLEARNT
 SOUGHT_EVERY = 3
 MOST_SOUGHT = 8
 MOST_SKIPS = 2
@@ -34,14 +33,9 @@ TIMED_ANSWERS = 300
 def plan(pupil: Pupil, seeker: Seeker, *, timed: bool = True, strategy: Given = "types") -> Plan:
     """If it is `timed`, questions are the stretches that pay best at the linguist's own pace."""
     through, sought = pupil.history.through, seeker.wanted()
-    for each in sought:
-        seeker.prepare(each)
-    loop = pupil.loop(strategy)
-    pool, answers = loop.pool, list(pupil.history.live(Kind.ANSWER))
-    loop.timed, loop.prices, loop.allowance = timed, _prices(answers), USUAL_BUDGET[timed] / pool.size
-    # Skipping a word leaves the model's doubt of it whole, so it would come back for ever.
-    skips = _word_types(pupil, loop, (each for each in answers if each.verdict in ("unsure", "bad text")))
-    loop.open[np.isin(pool.type_of, [word for word in skips if skips[word] >= MOST_SKIPS])] = False
+    loop, answers = askable(pupil, seeker, strategy), list(pupil.history.live(Kind.ANSWER))
+    pool = loop.pool
+    loop.timed, loop.prices, loop.allowance = timed, own_prices(answers), USUAL_BUDGET[timed] / pool.size
     # One answer hardly dents a frequent word's summed doubt, so it would lead every plan.
     resting = np.isin(pool.type_of, [] if timed else list(_word_types(pupil, loop, answers[:REST])))
     streams = [
@@ -51,13 +45,14 @@ def plan(pupil: Pupil, seeker: Seeker, *, timed: bool = True, strategy: Given = 
     left = loop.open.copy()
     for question in seeking:
         left[question.words(pool)] = False
-    questions = list(islice(_in_order(loop, left, resting), LENGTH))
+    # Longer than is ever used, as answers given during a refit cover some, and variety passes over others.
+    questions = list(islice(_in_order(loop, left, resting), 2 * most_unlearnt(pupil.history)))
     for turn, question in enumerate(seeking):
         questions.insert(1 + turn * SOUGHT_EVERY, question)
     ids, path = list(pupil.ids), loop.chain.best_path()
     proposals = []
     for question in questions:
-        start, guess = _guess(loop, path, question)
+        start, guess = guess_for(loop, path, question)
         asked = replace(question, sentence=ids[question.sentence])
         proposals.append(
             Proposal(question=asked, guess_start=start, guess=guess, seeking=seeking.get(question))
@@ -65,7 +60,21 @@ def plan(pupil: Pupil, seeker: Seeker, *, timed: bool = True, strategy: Given = 
     return Plan(through=through, proposals=proposals, final=not pupil.unread and not left.any(), timed=timed)
 
 
-def _prices(answers: Sequence[Action]) -> Prices:
+def askable(pupil: Pupil, seeker: Seeker, strategy: Given = "types") -> Loop:
+    """The loop, with the words closed that were skipped too often or are out in a packet."""
+    for each in seeker.wanted():
+        seeker.prepare(each)
+    loop, answers = pupil.loop(strategy), pupil.history.live(Kind.ANSWER)
+    # Skipping a word leaves the model's doubt of it whole, so it would come back for ever.
+    skips = _word_types(pupil, loop, (each for each in answers if each.verdict in ("unsure", "bad text")))
+    loop.open[np.isin(loop.pool.type_of, [word for word in skips if skips[word] >= MOST_SKIPS])] = False
+    for sent in in_packets(pupil.history):
+        if sent.sentence in pupil.ids:
+            loop.open[replace(sent, sentence=pupil.ids[sent.sentence]).words(loop.pool)] = False
+    return loop
+
+
+def own_prices(answers: Sequence[Action]) -> Prices:
     """From the latest timings of whoever answered last. Corrections, notes and skips take their own time."""
     own = (each for each in answers if each.who == answers[0].who and not (each.replaces or each.note))
     timings = ((each.labels[0].cost, each.seconds) for each in own if _is_whole(each.labels[0]))
@@ -102,7 +111,7 @@ def _word_types(pupil: Pupil, loop: Loop, answers: Iterable[Action]) -> Counter[
     return found
 
 
-def _guess(loop: Loop, path: Ints, question: Question) -> tuple[int, tuple[str, ...]]:
+def guess_for(loop: Loop, path: Ints, question: Question) -> tuple[int, tuple[str, ...]]:
     """The best path's tags for a question, to the ends of any name that it cuts, and where they start."""
     sentence = Question.whole(loop.pool, question.sentence).words(loop.pool)
     tags = tuple(loop.task.tagset.tags[tag] for tag in path[sentence])

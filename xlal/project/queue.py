@@ -1,24 +1,38 @@
-"""Which question comes next, from the model's latest plan and the answers given since."""
+"""Which question comes next for each person, from the model's latest plan and the answers given since."""
 
+from collections.abc import Container
 from itertools import islice, takewhile
 
 from xlal.project.cached import Plan, Proposal
+from xlal.project.checks import check_due
 from xlal.project.folder import Project
-from xlal.project.history import Kind
+from xlal.project.history import History, Kind
+from xlal.project.leases import Leases
+from xlal.project.team import Team
 from xlal.project.variety import RECENT, Look
 from xlal.query.beliefs import Question
 from xlal.text.tags import Tags
 
 # A person never gets this far ahead of the model. A script would, and its answers would teach little.
 MOST_UNLEARNT = 100
+MORE_FOR_A_MEMBER = 10
+
+
+def most_unlearnt(history: History) -> int:
+    return MOST_UNLEARNT + MORE_FOR_A_MEMBER * Team.of(history).size
 
 
 class Queue:
+    """One serves the owner and the whole team."""
+
     def __init__(self, project: Project) -> None:
         self.project = project
         self.plan: Plan | None = None
+        self.leases = Leases()
         self._stamp: object = None
         self._served: dict[Question, tuple[Proposal, int]] = {}
+        self._leased_at: dict[str | None, int] = {}  # the last entry of the log then
+        self._checks: dict[str | None, Question | None] = {}
 
     def refresh(self) -> None:
         """Take up a newer plan. If the cache is deleted, the last one serves until the next."""
@@ -42,24 +56,21 @@ class Queue:
             self.plan is not None and self.plan.final and self.project.history.last_undo <= self.plan.through
         )
 
-    def next(self) -> Question | None:
-        if self.plan is None or (self.unlearnt() >= MOST_UNLEARNT and not self.plan.final):
-            return None
-        history = self.project.history
-        latest = [action.labels[0] for action in islice(history.live(Kind.ANSWER), RECENT)]
-        recent = [self._look(label.question, label.start, label.tags) for label in latest]
-        best: tuple[int, Proposal] | None = None
-        for proposal in self.plan.proposals:
-            if not history.covers(proposal.question):
-                look = self._look(proposal.question, proposal.guess_start, proposal.guess)
-                if (sameness := look.sameness(recent)) < (best[0] if best else RECENT + 1):
-                    best = sameness, proposal
-                if not sameness:
-                    break
-        if best is None:
-            return None
-        self._served[best[1].question] = best[1], self.plan.through
-        return best[1].question
+    def next(self, seen: Project) -> Question | None:
+        """For the person who sees the project as `seen`. In a team, it is theirs until it is answered."""
+        who, everyone = seen.voter, self.project.history
+        if not Team.of(everyone).size:
+            return self._fresh(seen, ())
+        if (held := self.leases.of(who)) and not self._is_done(held, seen):
+            return self.leases.give(who, held)
+        busy = set(self.leases.others(who).values())
+        self._checks[who] = check = check_due(everyone, seen.history, busy) if who else None
+        self._leased_at[who] = everyone.through
+        return self.leases.give(who, check or self._fresh(seen, busy))
+
+    def is_check(self, question: Question, seen: Project) -> bool:
+        """Whether it is being put to this person again, or for a second opinion."""
+        return self._checks.get(seen.voter) == question and not self._is_done(question, seen)
 
     def proposal(self, question: Question) -> Proposal | None:
         """What the model said when this question was served, under today's names for the types."""
@@ -71,6 +82,30 @@ class Queue:
             return None
         seeking = proposal.seeking and history.name_now(proposal.seeking, since)
         return proposal.model_copy(update={"guess": guess, "seeking": seeking})
+
+    def _is_done(self, held: Question, seen: Project) -> bool:
+        if self._checks.get(seen.voter) == held:
+            return any(each.number > self._leased_at[seen.voter] for each in seen.history.answers_to(held))
+        return self.project.history.covers(held)
+
+    def _fresh(self, seen: Project, busy: Container[int]) -> Question | None:
+        history = self.project.history
+        if self.plan is None or (self.unlearnt() >= most_unlearnt(history) and not self.plan.final):
+            return None
+        latest = [action.labels[0] for action in islice(seen.history.live(Kind.ANSWER), RECENT)]
+        recent = [self._look(label.question, label.start, label.tags) for label in latest]
+        best: tuple[int, Proposal] | None = None
+        for proposal in self.plan.proposals:
+            if proposal.question.sentence not in busy and not history.covers(proposal.question):
+                look = self._look(proposal.question, proposal.guess_start, proposal.guess)
+                if (sameness := look.sameness(recent)) < (best[0] if best else RECENT + 1):
+                    best = sameness, proposal
+                if not sameness:
+                    break
+        if best is None:
+            return None
+        self._served[best[1].question] = best[1], self.plan.through
+        return best[1].question
 
     def _look(self, question: Question, start: int, tags: Tags) -> Look:
         sentence = self.project.store.entry(question.sentence).sentence

@@ -8,11 +8,12 @@ from xlal.learning.answers import Answer
 from xlal.project import search, spreading, views
 from xlal.project.folder import Project
 from xlal.project.held_out import Drawer
-from xlal.project.history import Action, Kind, label_record, respelt
+from xlal.project.history import Action, History, Kind, label_record, respelt
 from xlal.project.queue import Queue
 from xlal.project.store import Entry, Role
 from xlal.project.views import View
 from xlal.query.beliefs import Question
+from xlal.storage import digest
 from xlal.text.tags import Tags
 
 MOST_RESULTS = 100
@@ -20,32 +21,42 @@ HISTORY_PAGE = 50
 
 
 class Session:
-    """A change is on disk when its call returns. A repeat of one, with the same `id`, does nothing."""
+    """A change is on disk when its call returns. A repeat of one, with the same `id`, does nothing.
 
-    def __init__(self, project: Project, who: str) -> None:
+    A team member's has the project as they see it, and takes its questions through the `owner`'s.
+    """
+
+    def __init__(self, project: Project, who: str, owner: "Session | None" = None) -> None:
         self.project, self.who = project, who
         self.history = project.history
-        self.queue, self.drawer = Queue(project), Drawer(project)
+        self.queue: Queue = owner.queue if owner else Queue(project)
+        self.drawer: Drawer = owner.drawer if owner else Drawer(project)
         self._guidelines = ""
 
     def state(self, *, held: bool = False) -> View:
         """The types, the counts and the next question, which is a held-out sentence if `held`."""
-        self.project.sync()
-        problem = None
-        for take_in in (self._read_guidelines, self.project.adopt_types):
+        whole, problem = self.queue.project, None
+        whole.sync()
+        for take_in in (self._read_guidelines, whole.adopt_types):
             try:
                 take_in()
             except (XlalError, OSError) as error:
                 problem = f"{error} Until then, its changes are left aside."
+        self.project.sync()
         self.queue.refresh()
-        question = self.drawer.next() if held else self.queue.next()
+        voter = self.project.voter
+        question = self.drawer.next(voter) if held else self.queue.next(self.project)
         recent = self.history.live(Kind.ANSWER, Kind.SPREAD, held_out=None)
-        last = next((action for action in recent if action.who == self.who), None)
+        last = next(
+            (action for action in recent if (action.who, action.vote) == (self.who, bool(voter))), None
+        )
         return {
-            "id": self.project.store.settings["id"],
+            # A browser keeps unsent answers under this, and two people may share one.
+            "id": self.project.store.settings["id"] + (f"-{digest(voter)}" if voter else ""),
             "name": self.project.name,
             "language": self.project.conventions.language,
             "who": self.who,
+            "member": bool(voter),
             "types": [each.record() for each in self.history.types],
             "guidelines": self._guidelines,
             "problem": problem,
@@ -62,7 +73,10 @@ class Session:
     def view(self, question: Question) -> View:
         self._entry(question)
         timed = bool(self.queue.plan and self.queue.plan.timed)
-        return views.question_view(self.project, question, self.queue.proposal(question), timed=timed)
+        history = History() if self.queue.is_check(question, self.project) else self.history
+        return views.question_view(
+            self.project, question, self.queue.proposal(question), timed=timed, history=history
+        )
 
     def answer(
         self,

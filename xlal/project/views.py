@@ -6,29 +6,41 @@ from typing import Any
 from xlal.learning.answers import Answer
 from xlal.project.cached import Proposal
 from xlal.project.folder import Project
-from xlal.project.history import Action, Kind, whole_tags
+from xlal.project.history import Action, History, Kind, whole_tags
 from xlal.project.store import Role
 from xlal.query.beliefs import Question
 from xlal.text.spelling import is_right_to_left
-from xlal.text.tags import OUTSIDE, Tags, spans_in
+from xlal.text.tags import OUTSIDE, Tags, completed, spans_in
 
 View = dict[str, Any]
 
 EXCERPT_WORDS = 7
 
 
-def question_view(project: Project, question: Question, proposal: Proposal | None, *, timed: bool) -> View:
-    """If it has an answer, that is there to be corrected.
+def question_view(
+    project: Project,
+    question: Question,
+    proposal: Proposal | None,
+    *,
+    timed: bool,
+    history: History | None = None,
+) -> View:
+    """If it has an answer in the `history`, by default the project's, that is there to be corrected.
 
     In a `timed` session a single word is answered as stretches are. If one key answered it, the Enter that
     follows by habit would accept the next question unseen.
     """
-    entry, history = project.store.entry(question.sentence), project.history
+    entry, history = project.store.entry(question.sentence), history or project.history
     sentence, length = entry.sentence, len(entry.sentence)
-    answers = history.answers_to(question)
+    answers = [each for each in history.answers_to(question) if each.vote == bool(project.voter)]
     standing = [action.number for action in answers if history.state(action.number) == "live"]
     others = {action.number for action, _ in history.labels(entry.id)} - set(standing)
-    tags, known = (history.tags(entry.id, length, without=numbers) for numbers in (others, standing))
+    votes = {action.number for action, _ in history.labels(entry.id) if action.vote and not project.voter}
+    tags, known = (
+        history.tags(entry.id, length, without=numbers) for numbers in (others, {*standing, *votes})
+    )
+    if votes and not standing:
+        proposal = _as_voted(question, history.tags(entry.id, length)) or proposal
     held_out = entry.role == Role.HELD_OUT
     whole = held_out or 1 < question.stop - question.start == length
     guess = _guess(proposal, known) if proposal else None
@@ -57,6 +69,15 @@ def question_view(project: Project, question: Question, proposal: Proposal | Non
         "replaces": max(standing, default=None),
         "note": history.actions[standing[-1]].note if standing else "",
     }
+
+
+def _as_voted(question: Question, tags: Tags) -> Proposal | None:
+    """The owner is shown the latest votes as a guess, to accept or correct."""
+    if not any(tags[question.start : question.stop]):
+        return None
+    guess = tuple(tag or OUTSIDE for tag in tags)
+    start, stop = completed(guess, question.start, question.stop)
+    return Proposal(question=question, guess_start=start, guess=guess[start:stop])
 
 
 def _before_accepting(answer: Tags, guess: Tags) -> Tags:

@@ -3,7 +3,7 @@
 const COMMANDS = {
   enter: "accept", " ": "accept", 0: "outside", n: "untyped", u: "unsure", b: "badText", x: "clear",
   z: "undo", backspace: "undo", a: "spread", w: "context", k: "note", escape: "next",
-  f: "search", r: "history", g: "guidelines", v: "progress", t: "switchMode",
+  f: "search", r: "history", q: "review", g: "guidelines", v: "progress", t: "switchMode",
   arrowup: "previousWord", arrowdown: "nextWord", arrowleft: "growLeft", arrowright: "growRight",
 };
 const SHIFTED = { arrowleft: "shrinkRight", arrowright: "shrinkLeft" };

@@ -199,6 +199,7 @@ const anywhere = {
   spread: () => void (state.last?.spreadable && alone(() => panels.occurrences(page, state.last.number))),
   search: () => panels.search(page),
   history: () => void alone(() => panels.history(page)),
+  review: () => void (state.member || alone(() => panels.review(page))),
   guidelines: () => panels.guidelines(page),
   progress: () => void alone(panels.progress),
   next() {

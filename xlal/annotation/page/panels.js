@@ -1,4 +1,4 @@
-// What opens over the question: search, history, other occurrences, guidelines and progress.
+// What opens over the question: search, history, review, other occurrences, guidelines and progress.
 
 import { chart } from "./chart.js";
 import { byId, isolated, labelName, make } from "./dom.js";
@@ -114,6 +114,19 @@ export async function history(page) {
   }
   await extend(0);
   open("History", note(list.children.length ? "Choose an answer to correct it. Nothing is ever deleted." : "There are no answers yet."), list, more);
+}
+
+const REASONS = { disagreement: "People disagree", doubt: "The model doubts this" };
+
+export async function review(page) {
+  const { items, more } = await get("review");
+  const rows = items.map((item) =>
+    make("li", {}, make("button", { className: "row", onclick: () => page.open(item.excerpt) },
+      excerpt(item.excerpt, page),
+      soft(REASONS[item.reason]),
+      item.answers.map((entry) => soft(isolated(entry.who), ": ", summary(entry), entry.note && " · Note: ", entry.note && isolated(entry.note))))));
+  const advice = rows.length ? "Choose one. Your answer settles it." : "There is nothing to review.";
+  open("Review", note(advice, more && ` These are the first ${rows.length}.`), make("ul", { className: "rows" }, rows));
 }
 
 export async function occurrences(page, number) {

@@ -12,7 +12,8 @@ let shownTypes;
 
 export function showState(state, held) {
   document.title = `${state.name} · xlal`;
-  byId("name").textContent = state.name;
+  byId("name").textContent = state.member ? `${state.name} · ${state.who}` : state.name;
+  byId("review").hidden = Boolean(state.member);
   byId("questions").ariaPressed = String(!held);
   byId("held-out").ariaPressed = String(held);
   if (shownTypes !== (shownTypes = JSON.stringify(state.types))) {
