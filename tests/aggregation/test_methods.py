@@ -1,6 +1,7 @@
 """Each method beside its definition, written out with loops and every path enumerated."""
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import pairwise, product
 
 import numpy as np
@@ -13,7 +14,7 @@ from xlal.text.sentence import Sentence
 from xlal.text.spelling import folded, shape
 
 TAGS = ("O", "B-LOC", "I-LOC", "B-PER", "I-PER")
-WORDS = [("Ada", "Obi", "left", "Eko"), ("eko", "Obi", "slept"), ("Ada",)]
+WORDS = [("Ada", "Obi", "left", "Eko"), ("eko", "Obi", "Ada"), ("Kada",)]
 
 
 def tags(text):
@@ -83,13 +84,36 @@ def test_dawid_skene():
     np.testing.assert_allclose(independent.dawid_skene(VOTES, 3), table(beliefs))
 
 
+def test_two_coin_with_a_belief_and_a_vague_label():
+    meanings = np.vstack([VOTES.meanings, [tag[0] == "B" for tag in TAGS]])
+    votes = replace(VOTES, meanings=meanings, label=np.r_[len(TAGS), VOTES.label[1:]])
+    belief = np.random.default_rng(0).dirichlet(np.ones(len(TAGS)), len(PLACES))
+    belief[-1] = 1  # So this word's one vote cannot be checked.
+    rows = list(zip(votes.who, votes.word, meanings[votes.label], strict=True))
+    accuracy = defaultdict(lambda: independent.USUAL_ACCURACY)
+    for _ in range(3):
+        posterior = belief.copy()
+        for (who, word, allows), tag in product(rows, range(len(TAGS))):
+            chance = accuracy[who, tag > 0]
+            posterior[word, tag] *= chance if allows[tag] else (1 - chance) / 2
+        posterior /= posterior.sum(axis=1, keepdims=True)
+        seen = defaultdict(lambda: independent.PRIOR_WORDS)
+        right = defaultdict(lambda: independent.PRIOR_WORDS * independent.USUAL_ACCURACY)
+        for (who, word, allows), tag in product(rows, range(len(TAGS))):
+            if word < len(PLACES) - 1:
+                seen[who, tag > 0] += posterior[word, tag]
+                right[who, tag > 0] += posterior[word, tag] * allows[tag]
+        accuracy = {coin: right[coin] / seen[coin] for coin in seen}
+    np.testing.assert_allclose(independent.two_coin(votes, belief, 3), posterior)
+
+
 def emission(place, tag, beliefs, form):
     if place not in VOTED:
         return 1.0
     counts = defaultdict(lambda: hmm.EMISSION_PRIOR)
     for sentence, word in VOTED:
-        counts[form(WORDS[sentence][word], word)] += beliefs[sentence, word][tag]
-    return share(counts, form(WORDS[place[0]][place[1]], place[1]))
+        counts[form(WORDS[sentence], word)] += beliefs[sentence, word][tag]
+    return share(counts, form(WORDS[place[0]], place[1]))
 
 
 def legal(length):
@@ -101,8 +125,17 @@ def legal(length):
 @pytest.mark.parametrize(
     ("method", "in_context", "forms"),
     [
-        (hmm.hmm_crowd, False, [lambda word, _: word]),
-        (hmm.hmm_context, True, [lambda word, _: folded(word), lambda word, at: (shape(word), at == 0)]),
+        (hmm.hmm_crowd, False, [lambda words, at: words[at]]),
+        (
+            hmm.hmm_context,
+            True,
+            [
+                lambda words, at: folded(words[at]),
+                lambda words, at: folded(words[at])[-3:],
+                lambda words, at: (shape(words[at]), at == 0, any(map(str.islower, words))),
+                lambda words, at: at and folded(words[at - 1]),
+            ],
+        ),
     ],
 )
 def test_hidden_chains(method, in_context, forms):

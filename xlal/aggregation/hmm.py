@@ -13,6 +13,7 @@ from xlal.text.spelling import folded, shape
 # Run for long, EM starts to sort words by their spelling rather than by their votes.
 ROUNDS = 5
 MOVE_PRIOR, EMISSION_PRIOR = 0.1, 1.0
+ENDING = 3  # Letters.
 
 
 def hmm_crowd(votes: Votes, rounds: int = ROUNDS) -> Floats:
@@ -21,10 +22,16 @@ def hmm_crowd(votes: Votes, rounds: int = ROUNDS) -> Floats:
 
 
 def hmm_context(votes: Votes, rounds: int = ROUNDS) -> Floats:
-    """HMM-Crowd where a label also depends on the person's last one, and tags also emit word shapes."""
-    shapes = 2 * _numbered(votes.text, shape)
-    shapes[openings(votes.text.bounds)] += 1  # A capital says little at the start of a sentence.
-    return _fitted(votes, Confusion(votes, in_context=True), [_numbered(votes.text, folded), shapes], rounds)
+    """HMM-Crowd where a label also depends on the person's last one, and tags emit more than the word."""
+    text = votes.text
+    opens = np.isin(np.arange(text.size), text.bounds)
+    # A capital says little at the start of a sentence, or in a headline.
+    lower = np.array([word.islower() for word in text.word_types])[text.type_of]
+    headline = (text.sums(lower) == 0)[text.sentence_of]
+    shapes = 4 * _numbered(text, shape) + 2 * headline + opens
+    words, endings = _numbered(text, folded), _numbered(text, lambda word: folded(word)[-ENDING:])
+    emissions = [words, endings, shapes, np.where(opens, -1, np.roll(words, 1))]
+    return _fitted(votes, Confusion(votes, in_context=True), emissions, rounds)
 
 
 def _fitted(votes: Votes, confusion: Confusion, emissions: Sequence[Ints], rounds: int) -> Floats:

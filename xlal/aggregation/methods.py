@@ -13,6 +13,7 @@ from xlal.text.tags import Tags
 METHODS: dict[str, Callable[[Votes], Floats]] = {
     "majority": independent.majority,
     "dawid-skene": independent.dawid_skene,
+    "two-coin": independent.two_coin,
     "hmm-crowd": hmm.hmm_crowd,
     "hmm-context": hmm.hmm_context,
 }
@@ -26,15 +27,16 @@ def method_named(name: str) -> Callable[[Votes], Floats]:
     return METHODS[name]
 
 
-def decoded(votes: Votes, marginals: Floats) -> list[Tags]:
-    """The legal IOB2 path with the largest product of marginals, and `None` where nobody voted.
+def deferring(votes: Votes, marginals: Floats) -> Floats:
+    """A word keeps the tag that all its votes give it: a method settles disputes, and starts none."""
+    cast = independent.majority(votes)
+    return np.where(cast.max(axis=1, keepdims=True) == 1, cast, marginals)
 
-    A word keeps the tag that all its votes give it: the spelling settles disputes, and overrules no one.
-    """
+
+def decoded(votes: Votes, marginals: Floats) -> list[Tags]:
+    """The legal IOB2 path with the largest product of `deferring` marginals; `None` where nobody voted."""
     from xlal.chain import Chain
 
-    cast = independent.majority(votes)
-    agreed = cast.max(axis=1, keepdims=True) == 1
-    path = Chain.bio(np.log(np.where(agreed, cast, marginals) + LEAST), votes.text.bounds).best_path()
+    path = Chain.bio(np.log(deferring(votes, marginals) + LEAST), votes.text.bounds).best_path()
     tags = np.where(votes.turnout > 0, np.array(votes.tagset.tags, object)[path], None)
     return list(votes.text.split(tags.tolist()))

@@ -10,7 +10,7 @@ import numpy as np
 from xlal.errors import XlalError
 from xlal.query.beliefs import Question
 from xlal.query.costs import Cost
-from xlal.text.layout import Flags, Ints, Layout
+from xlal.text.layout import Flags, Floats, Ints, Layout
 from xlal.text.sentence import Sentence
 from xlal.text.tags import OUTSIDE, UNTYPED, TagSet, spans_in
 
@@ -84,20 +84,24 @@ def standing(answers: Sequence[Answer]) -> Iterator[tuple[int, slice]]:
                 yield number, claim
 
 
+@cache
+def meaning(tagset: TagSet, tag: str, unchecked: tuple[str, ...] = ()) -> tuple[bool, ...]:
+    """Whether a word that was given this tag may have each of the tag set's."""
+    if tag in UNTYPED_TAGS:
+        return tuple(each[:2] == tag[:2] for each in tagset.tags)
+    return tuple(each == tag or (tag == OUTSIDE and each[2:] in unchecked) for each in tagset.tags)
+
+
 @dataclass(frozen=True)
 class Evidence:
-    """What the answers say of each word of the pool."""
+    """What the answers say of each word of the pool. Votes must be aggregated first: see `team`."""
 
     allowed: Flags  # [words, tags]: unasked words allow every tag
     asked: Flags  # [words]: in a question, as opposed to completing an entity
+    held_out: Floats | None = None  # [words, tags]: out-of-fold marginals, if they are fitted already
 
     @classmethod
     def of(cls, answers: Sequence[Answer], pool: Layout, tagset: TagSet) -> "Evidence":
-        kinds = np.array([tag[:2] for tag in tagset.tags])
-        types = np.array([tag[2:] for tag in tagset.tags])
-        masks = dict(zip(tagset.tags, np.eye(len(tagset), dtype=bool), strict=True))
-        masks |= {tag: kinds == tag[:2] for tag in UNTYPED_TAGS}
-        unchecked = cache(lambda names: np.isin(types, names))
         allowed = np.ones((pool.size, len(tagset)), bool)
         asked = np.zeros(pool.size, bool)
         stops = []
@@ -107,10 +111,9 @@ class Evidence:
             answer = answers[number]
             first, tags = answer.stretch.words(pool).start, answer.tags[claim]
             start, stop = first + claim.start, first + claim.stop
-            allowed[start:stop] = [masks[str(tag)] for tag in tags]
-            if tags[0] == OUTSIDE and answer.unchecked:
-                allowed[start] |= unchecked(answer.unchecked)
-            elif answer.confirmed and stop < pool.bounds[answer.question.sentence + 1]:
+            allowed[start:stop] = [meaning(tagset, str(tag), answer.unchecked) for tag in tags]
+            closed = answer.confirmed and not (tags[0] == OUTSIDE and answer.unchecked)
+            if closed and stop < pool.bounds[answer.question.sentence + 1]:
                 stops.append(stop)
         allowed[stops, 2::2] = False
         return cls(allowed, asked)

@@ -30,6 +30,7 @@ class Fit:
 
     tagger: Tagger
     chain: Callable[[Features], Chain]
+    held_out: Floats | None = None  # The out-of-fold marginals that it was calibrated on.
 
 
 Learner = Callable[[Task, Evidence, Floats], Fit]
@@ -58,13 +59,13 @@ def bagged(task: Task, evidence: Evidence, rng: np.random.Generator) -> Chain:
 
 def head(task: Task, evidence: Evidence, guesses: Floats) -> Fit:
     fitted = fit_head(task, evidence)
-    temperature = task.source.temperature
+    temperature, marginals = task.source.temperature, None
     if np.count_nonzero(evidence.asked) >= calibration.FEWEST_WORDS:
-        temperature = _temperature(task, evidence, _out_of_fold(task, evidence))
+        temperature = _temperature(task, evidence, marginals := held_out(task, evidence))
     tagger = HeadTagger(
         task.source.network, task.tagset, temperature, featuriser=task.featuriser, head=fitted
     )
-    return Fit(tagger, fitted.chain)
+    return Fit(tagger, fitted.chain, marginals)
 
 
 def finetune(task: Task, evidence: Evidence, guesses: Floats, *, soft_weight: float = 0.0) -> Fit:
@@ -91,6 +92,11 @@ def learner_named(name: str) -> Learner:
     if name not in LEARNERS:
         raise XlalError(f'"{name}" is not a learner. Choose from {", ".join(LEARNERS)}.')
     return LEARNERS[name]
+
+
+def held_out(task: Task, evidence: Evidence) -> Floats:
+    """Out-of-fold marginals, fitted only if the evidence has none. They are flat far from any answer."""
+    return _out_of_fold(task, evidence) if evidence.held_out is None else evidence.held_out
 
 
 def _out_of_fold(task: Task, evidence: Evidence) -> Floats:

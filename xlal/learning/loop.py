@@ -1,6 +1,7 @@
 """The one loop, for simulated and live annotators alike: propose, record, refit."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from xlal.learning import learners
 from xlal.learning.answers import Answer, Evidence
 from xlal.learning.learners import Learner
 from xlal.learning.task import Task
+from xlal.learning.team import Ballot
 from xlal.model import calibration
 from xlal.model.features import Features
 from xlal.model.tagger import Prediction
@@ -27,6 +29,8 @@ class Loop:
     `guesses` are uncalibrated `[words, tags]` marginals: the latest for an open word, and for any other, the
     last before it was asked about. If it is `timed`, seconds count, at these `prices`, and not words.
     A committee is bagged heads on this task, or one on each of `members`: the same pool under other sources.
+    Votes are aggregated at each refit, which gives each voter's `accuracies`, and `risks`: for each answer
+    until then, the probability that it is wrong, which is 0 unless it is a vote.
     """
 
     def __init__(
@@ -103,7 +107,12 @@ class Loop:
 
     def refit(self) -> None:
         """Learn from every answer, calibrate, and score the pool again."""
-        self.evidence = Evidence.of(self.answers, self.pool, self.task.tagset)
+        self.accuracies: dict[str, float] = {}
+        self.risks: Floats = np.zeros(len(self.answers))
+        if any(answer.who for answer in self.answers):
+            self.evidence = self._weighed_votes()
+        else:
+            self.evidence = Evidence.of(self.answers, self.pool, self.task.tagset)
         self._committee: list[Chain] = []
         if len(self.evidence.told):
             self.fit = self.learner(self.task, self.evidence, self.guesses)
@@ -113,6 +122,22 @@ class Loop:
         marginals = self.chain.marginals()
         self.guesses[self.open] = marginals[self.open]
         self.marginals = calibration.scaled(marginals, self.fit.tagger.temperature)
+
+    def held_out(self) -> Floats:
+        """Uncalibrated marginals for the last refit's answers, by heads that did not see their sentences."""
+        if (marginals := self.fit.held_out) is None:
+            self.fit = replace(self.fit, held_out=(marginals := learners.held_out(self.task, self.evidence)))
+        return marginals
+
+    def _weighed_votes(self) -> Evidence:
+        """Heads fitted to the team's consensus on other sentences are one more voter on each."""
+        ballot = Ballot(self.answers, self.pool, self.task.tagset)
+        plain = Evidence.of(ballot.count().answers, self.pool, self.task.tagset)
+        held_out = learners.held_out(self.task, plain)
+        count = ballot.count(model=held_out)
+        self.accuracies, self.risks = count.accuracies, count.risks
+        evidence = Evidence.of(count.answers, self.pool, self.task.tagset)
+        return Evidence(count.widened(evidence.allowed), evidence.asked, held_out)
 
     def predict(self, text: Features) -> Prediction:
         return Prediction.of(self.fit.chain(text), text.layout, self.task.tagset, self.fit.tagger.temperature)

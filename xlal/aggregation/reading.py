@@ -1,0 +1,112 @@
+"""Files that hold several people's tags for the same words."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from xlal.aggregation.votes import Labellings
+from xlal.errors import XlalError
+from xlal.formats import columns, files, jsonl, schemes
+from xlal.formats.columns import Row
+from xlal.formats.guess import guess_format, is_comment, split_cells
+from xlal.formats.layout import Layout, label_of
+from xlal.formats.reading import Reading, shown
+from xlal.formats.records import add_record
+from xlal.text.sentence import Sentence
+from xlal.text.tags import Tags
+
+_PEOPLE = ("workers", "annotators")
+_EXAMPLE = '{"tokens": ["Amina", "alifika"], "workers": {"ada": ["B-PER", "O"], "obi": ["B-PER", null]}}'
+_SHAPES = f"Write a word and each person's tag on each line, or each sentence as {_EXAMPLE}."
+
+
+@dataclass(frozen=True)
+class Crowd:
+    sentences: Sequence[Sentence]
+    labellings: Sequence[Labellings]
+
+
+def read_crowd(path: str | Path, *, encoding: str = "utf-8", tag_names: Sequence[str] | None = None) -> Crowd:
+    """JSON objects with `tokens` and `workers`, or columns. Tags are cleaned together, as by `xlal.read`."""
+    text, reading = files.read_text(Path(path), encoding), Reading(str(path), tag_names)
+    crowd = (_objects if guess_format(text) == "jsonl" else _columns)(text, reading)
+    if not any(any(tags) for each in crowd.labellings for tags in each.values()):
+        raise XlalError(f"{path} holds no labels. {_SHAPES}")
+    return crowd
+
+
+def _objects(text: str, reading: Reading) -> Crowd:
+    names = []
+    for line, record in jsonl.objects(text, reading):
+        fields = {label_of(name): value for name, value in record.items()}
+        tokens, people = fields.get("tokens"), next((fields[each] for each in _PEOPLE if each in fields), [])
+        if not isinstance(tokens, list) or not isinstance(people, dict | None):
+            reading.fail(line, f'this needs a list of "tokens", and "workers" by name, as in {_EXAMPLE}.')
+        if not any(tokens):
+            reading.fail(line, "the sentence has no words. Remove it.")
+        given = {name: tags for name, tags in (people or {}).items() if tags is not None}
+        for name, tags in given.items():
+            if not _is_row(tags, len(tokens)):
+                reading.fail(
+                    line, f"{shown(name)} needs a list of {len(tokens)} tags, with null for a word left out."
+                )
+        # The first row stands for the sentence, which nobody may have labelled.
+        for tags in ([None] * len(tokens), *given.values()):
+            add_record({"tokens": tokens, "tags": tags}, line, reading)
+        names.append(given.keys())
+    rows, sentences, labellings = _cleaned(reading), [], []
+    for each in names:
+        sentences.append(next(rows)[0])
+        labellings.append({name: next(rows)[1] for name in each})
+    return Crowd(sentences, labellings)
+
+
+def _is_row(tags: Any, length: int) -> bool:
+    return (
+        isinstance(tags, list) and len(tags) == length and not any(isinstance(t, list | dict) for t in tags)
+    )
+
+
+def _columns(text: str, reading: Reading) -> Crowd:
+    files.check_lines(text, reading.file)
+    rows = [
+        Row(number, split_cells(line))
+        for number, line in enumerate(text.replace("\r\n", "\n").split("\n"), 1)
+        if not (line.startswith("#") and is_comment(line))
+    ]
+    filled = [row for row in rows if row.cells and row.cells[0] != columns.DOCUMENT_MARK]
+    width = max(widths := Counter(len(row.cells) for row in filled), key=widths.__getitem__, default=0)
+    if width < 3:
+        raise XlalError(f"{reading.file} does not hold several people's tags. {_SHAPES}")
+    for line, cells in filled:
+        if len(cells) != width:
+            reading.fail(
+                line,
+                f"{shown(' '.join(cells))} has {len(cells)} columns where other lines have {width}. "
+                "Give one tag for each person, with _ for a word left out.",
+            )
+    names = [f"column {number}" for number in range(2, width + 1)]
+    if not any(map(_is_tag, header := filled[0].cells[1:])):
+        if len(set(header)) < len(header):
+            reading.fail(filled[0].line, "two columns have one name. Give each person their own.")
+        names, rows = header, [row for row in rows if row.cells != filled[0].cells]
+    people = {name: column for column, name in enumerate(names, 1) if label_of(name) != "gold"}
+    for column in people.values():
+        columns.add_rows(rows, Layout(0, column, None, None), reading)
+    cleaned = list(_cleaned(reading))
+    count = len(cleaned) // len(people)
+    labellings = [
+        dict(zip(people, (tags for _, tags in cleaned[n::count]), strict=True)) for n in range(count)
+    ]
+    return Crowd([sentence for sentence, _ in cleaned[:count]], labellings)
+
+
+def _is_tag(cell: str) -> bool:
+    return schemes.is_plainly_tag(cell) or cell in schemes.UNKNOWN_MARKS or cell.isdigit()
+
+
+def _cleaned(reading: Reading) -> Iterator[tuple[Sentence, Tags]]:
+    corpus = reading.finish()
+    return zip(corpus.sentences, corpus.tags or (), strict=True)
