@@ -8,7 +8,7 @@ demo: $(VENV)/.xlal
 	$(BIN)/xlal demo
 
 test: $(VENV)/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 check: $(VENV)/.dev
 	$(BIN)/ruff check .

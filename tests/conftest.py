@@ -13,6 +13,9 @@ import xlal
 from xlal.cli import main
 from xlal.progress import log
 
+if "PYTEST_XDIST_WORKER" in os.environ:  # Each has one core.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def cache(tmp_path_factory):

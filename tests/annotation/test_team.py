@@ -8,6 +8,7 @@ import pytest
 import xlal
 from xlal import XlalError
 from xlal.project import checks, leases
+from xlal.project.cached import Plan
 from xlal.project.history import Kind
 from xlal.query.beliefs import Question
 
@@ -181,3 +182,35 @@ def test_review_in_the_page(planned, team, visit, press, said, tmp_path):
     press(page, "3", "q")
     assert said(session) == {0: "_ B-LOC"}
     assert "nothing to review" in page.inner_text("#panel-body")
+
+
+def test_export_and_training_follow_the_majority_not_the_latest_vote(planned, team, tmp_path):
+    from xlal.project import planning
+    from xlal.project.examples import Seeker
+    from xlal.project.pupil import Pupil
+
+    clients = team(session := planned(), "one", "two", "three")
+    question = answer(clients["one"], "B-PER", seconds=3)
+    answer(clients["two"], "B-PER", question, seconds=4)
+    answer(clients["three"], "B-ORG", question, seconds=5)
+    assert xlal.export(session.project.folder, tmp_path / "out.jsonl").tags[0][:3] == (None, "B-PER", None)
+    pupil = Pupil(session.project)
+    loop, plan = pupil.loop(), planning.plan(pupil, Seeker(pupil))
+    word = Question(pupil.ids[0], 1, 2).words(loop.pool)
+    assert loop.task.tagset.tags[loop.marginals[word].argmax()] == "B-PER"
+    assert min(plan.accuracies, key=plan.accuracies.get) == "three"
+    assert max(plan.risks, key=plan.risks.get) == session.history.through
+    assert plan.paces == {"one": 3, "two": 4, "three": 5}
+
+
+def test_the_best_questions_are_left_to_the_more_accurate_and_doubts_are_reviewed(planned, team):
+    clients = team(session := planned(), "careful", "careless")
+    answer(clients[""], "B-DATE")
+    judged = {"accuracies": {"careful": 0.95, "careless": 0.6}, "paces": {"careful": 30, "careless": 30}}
+    judged["doubted"] = [session.history.through]
+    Plan.read(session.project).model_copy(update=judged).write(session.project)
+    assert [asked(clients[name])["sentence"] for name in ("careful", "careless")] == [2, 5]
+    (item,) = clients[""].get("api/review").json()["items"]
+    assert item["reason"] == "doubt"
+    answer(clients[""], "B-DATE", clients[""].get("api/question", params=place_of(item["excerpt"])).json())
+    assert clients[""].get("api/review").json()["items"] == []

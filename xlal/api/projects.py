@@ -85,6 +85,7 @@ def annotate(
     single_words: bool = False,
 ) -> None:
     """Run a session until it is interrupted. `name` is kept with each answer; by default it is the login."""
+    from xlal.project.lists import Shelf
     from xlal.project.session import Session
 
     if terminal and not sys.stdin.isatty():
@@ -92,6 +93,7 @@ def annotate(
             "--terminal needs a keyboard. Over SSH, use ssh -t. From a program, use the HTTP API."
         )
     with Project.open(project) as opened, background_for(opened.folder, strategy, single_words) as background:
+        Shelf(opened).names()  # It warns of a broken list.
         session = Session(opened, name or user_name())
         if terminal:
             from xlal.annotation.terminal import run
@@ -147,6 +149,7 @@ def export(
 ) -> Corpus:
     """Write the pool, or the `held_out` text, with its labels; or with `names`, just a list of those."""
     from xlal.project import export
+    from xlal.project.votes import settle
 
     target = Path(out)
     with Project.open(project) as opened:
@@ -156,6 +159,7 @@ def export(
         if names and (to or target.suffix[1:]).lower() not in ("csv", "tsv", "txt"):
             raise XlalError("A name list is a table. End its name in .csv, .tsv or .txt.")
         format = formats.check_writable(target, to)
+        settle(opened)
         chosen = export.chosen(opened, held_out=held_out, labelled=labelled)
         corpus = export.corpus(opened, chosen, load(project) if predicted else None)
         if names:

@@ -51,7 +51,9 @@ class Plan(Cached):
     final: bool
     timed: bool = False
     doubted: list[int] = []  # The answers that the model finds least likely, worst first.
-    accuracies: dict[str, float] = {}  # By member.
+    accuracies: dict[str, float] = {}  # By member, as are
+    paces: dict[str, float] = {}  # their seconds an answer.
+    risks: dict[int, float] = {}  # That each vote is wrong, by its number.
 
 
 class Estimate(BaseModel):

@@ -1,14 +1,17 @@
 """From a refit to the questions that come next."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from statistics import median
+from typing import Any
 
 import numpy as np
 
 from xlal.learning.answers import Answer
 from xlal.learning.loop import USUAL_BUDGET, Loop
+from xlal.learning.team import doubts
 from xlal.project.cached import Plan, Proposal
 from xlal.project.examples import Seeker, by_turns
 from xlal.project.history import Action, Kind
@@ -18,7 +21,7 @@ from xlal.project.queue import most_unlearnt
 from xlal.query.beliefs import Question
 from xlal.query.costs import Prices
 from xlal.query.doubt import least_confidence
-from xlal.query.pace import fitted_prices
+from xlal.query.pace import QUICKEST, fitted_prices
 from xlal.query.strategies import Given
 from xlal.text.layout import Flags, Ints
 from xlal.text.tags import completed
@@ -28,6 +31,7 @@ MOST_SOUGHT = 8
 MOST_SKIPS = 2
 REST = 60  # Answers.
 TIMED_ANSWERS = 300
+DOUBTFUL = 0.9
 
 
 def plan(pupil: Pupil, seeker: Seeker, *, timed: bool = True, strategy: Given = "types") -> Plan:
@@ -57,7 +61,27 @@ def plan(pupil: Pupil, seeker: Seeker, *, timed: bool = True, strategy: Given = 
         proposals.append(
             Proposal(question=asked, guess_start=start, guess=guess, seeking=seeking.get(question))
         )
-    return Plan(through=through, proposals=proposals, final=not pupil.unread and not left.any(), timed=timed)
+    final = not pupil.unread and not left.any()
+    return Plan(
+        through=through, proposals=proposals, final=final, timed=timed, **_judged(pupil, loop, answers)
+    )
+
+
+def _judged(pupil: Pupil, loop: Loop, answers: Sequence[Action]) -> dict[str, Any]:
+    """What the model makes of the answers, and of those who gave them."""
+    asked, timings = {action.number for action in answers}, defaultdict(list)
+    doubted = sorted(zip(doubts(loop), pupil.numbers, strict=True), reverse=True) if answers else []
+    for action in answers:
+        if action.vote and action.seconds >= QUICKEST:
+            timings[action.who].append(action.seconds)
+    return {
+        "doubted": [number for doubt, number in doubted if doubt > DOUBTFUL and number in asked],
+        "accuracies": loop.accuracies,
+        "paces": {who: median(seconds[:TIMED_ANSWERS]) for who, seconds in timings.items()},
+        "risks": {
+            number: risk for number, risk in zip(pupil.numbers, loop.risks.tolist(), strict=True) if risk
+        },
+    }
 
 
 def askable(pupil: Pupil, seeker: Seeker, strategy: Given = "types") -> Loop:

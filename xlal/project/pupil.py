@@ -46,6 +46,7 @@ class Pupil:
         self.unread = project.store.ranked(Role.POOL)
         self.ids: dict[int, int] = {}  # to each one's place in the pool
         self.words = 0
+        self.numbers: list[int] = []  # in the log, of the last loop's answers
         self._labels = self.source.network.labels
         self._sentences: list[Sentence] = []
         self._arrays: list[Floats] = []  # Logits and vectors, with room to grow.
@@ -94,13 +95,18 @@ class Pupil:
 
     def loop(self, strategy: Given = "types") -> Loop:
         """Fitted to every answer."""
-        answers = self.answers(self.actions())
-        return Loop(self.task(), strategy, answers=answers)
+        pairs = self._numbered(self.actions())
+        self.numbers = [number for number, _ in pairs]
+        return Loop(self.task(), strategy, answers=[answer for _, answer in pairs])
 
     def answers(self, actions: Sequence[Action]) -> list[Answer]:
         """For the loop, each overruling those before it. Bad text is closed, and teaches nothing."""
+        return [answer for _, answer in self._numbered(actions)]
+
+    def _numbered(self, actions: Sequence[Action]) -> list[tuple[int, Answer]]:
         bad = {action.labels[0].question.sentence for action in actions if action.bad_text}
-        found = []
+        found: list[Answer] = []
+        numbers: list[int] = []
         for action in sorted(actions, key=lambda action: action.strength):
             unchecked, learnt = self.history.unchecked(action), self._learnt(action)
             for count, label in enumerate(action.labels):
@@ -117,7 +123,8 @@ class Pupil:
                     for part in _runs(label):
                         nothing = Question(place, part.start, part.start)
                         found.append(replace(part, question=nothing, unchecked=unchecked))
-        return found
+            numbers += [action.number] * (len(found) - len(numbers))
+        return list(zip(numbers, found, strict=True))
 
     def task(self) -> Task:
         names = self._shelf.names()

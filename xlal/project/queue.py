@@ -1,7 +1,7 @@
 """Which question comes next for each person, from the model's latest plan and the answers given since."""
 
-from collections.abc import Container
-from itertools import islice, takewhile
+from collections.abc import Container, Iterator
+from itertools import chain, islice, takewhile
 
 from xlal.project.cached import Plan, Proposal
 from xlal.project.checks import check_due
@@ -11,6 +11,7 @@ from xlal.project.leases import Leases
 from xlal.project.team import Team
 from xlal.project.variety import RECENT, Look
 from xlal.query.beliefs import Question
+from xlal.query.routing import first_rank
 from xlal.text.tags import Tags
 
 # A person never gets this far ahead of the model. A script would, and its answers would teach little.
@@ -64,7 +65,8 @@ class Queue:
         if (held := self.leases.of(who)) and not self._is_done(held, seen):
             return self.leases.give(who, held)
         busy = set(self.leases.others(who).values())
-        self._checks[who] = check = check_due(everyone, seen.history, busy) if who else None
+        risks = self.plan.risks if self.plan else {}
+        self._checks[who] = check = check_due(everyone, seen.history, who, busy, risks) if who else None
         self._leased_at[who] = everyone.through
         return self.leases.give(who, check or self._fresh(seen, busy))
 
@@ -95,17 +97,29 @@ class Queue:
         latest = [action.labels[0] for action in islice(seen.history.live(Kind.ANSWER), RECENT)]
         recent = [self._look(label.question, label.start, label.tags) for label in latest]
         best: tuple[int, Proposal] | None = None
-        for proposal in self.plan.proposals:
-            if proposal.question.sentence not in busy and not history.covers(proposal.question):
-                look = self._look(proposal.question, proposal.guess_start, proposal.guess)
-                if (sameness := look.sameness(recent)) < (best[0] if best else RECENT + 1):
-                    best = sameness, proposal
-                if not sameness:
-                    break
+        for proposal in self._offers(self.plan, seen.voter, busy):
+            look = self._look(proposal.question, proposal.guess_start, proposal.guess)
+            if (sameness := look.sameness(recent)) < (best[0] if best else RECENT + 1):
+                best = sameness, proposal
+            if not sameness:
+                break
         if best is None:
             return None
         self._served[best[1].question] = best[1], self.plan.through
         return best[1].question
+
+    def _offers(self, plan: Plan, who: str | None, busy: Container[int]) -> Iterator[Proposal]:
+        """A member leaves the best to those at work who give more right answers a second."""
+        at_work = {name: pace for name, pace in plan.paces.items() if name == who or self.leases.of(name)}
+        free = (
+            each
+            for each in plan.proposals
+            if each.question.sentence not in busy and not self.project.history.covers(each.question)
+        )
+        left = list(
+            islice(free, first_rank(who, plan.accuracies, at_work, len(plan.proposals)) if who else 0)
+        )
+        return chain(free, reversed(left))
 
     def _look(self, question: Question, start: int, tags: Tags) -> Look:
         sentence = self.project.store.entry(question.sentence).sentence
