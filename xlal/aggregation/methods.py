@@ -38,5 +38,5 @@ def decoded(votes: Votes, marginals: Floats) -> list[Tags]:
     from xlal.chain import Chain
 
     path = Chain.bio(np.log(deferring(votes, marginals) + LEAST), votes.text.bounds).best_path()
-    tags = np.where(votes.turnout > 0, np.array(votes.tagset.tags, object)[path], None)
+    tags = np.array([*votes.tagset.tags, None])[np.where(votes.turnout > 0, path, -1)]
     return list(votes.text.split(tags.tolist()))

@@ -31,7 +31,8 @@ class Crowd:
 def read_crowd(path: str | Path, *, encoding: str = "utf-8", tag_names: Sequence[str] | None = None) -> Crowd:
     """JSON objects with `tokens` and `workers`, or columns. Tags are cleaned together, as by `xlal.read`."""
     text, reading = files.read_text(Path(path), encoding), Reading(str(path), tag_names)
-    crowd = (_objects if guess_format(text) == "jsonl" else _columns)(text, reading)
+    is_json = Path(path).suffix.lower() in (".json", ".jsonl") or guess_format(text) == "jsonl"
+    crowd = (_objects if is_json else _columns)(text, reading)
     if not any(any(tags) for each in crowd.labellings for tags in each.values()):
         raise XlalError(f"{path} holds no labels. {_SHAPES}")
     return crowd
@@ -41,7 +42,8 @@ def _objects(text: str, reading: Reading) -> Crowd:
     names = []
     for line, record in jsonl.objects(text, reading):
         fields = {label_of(name): value for name, value in record.items()}
-        tokens, people = fields.get("tokens"), next((fields[each] for each in _PEOPLE if each in fields), [])
+        tokens = fields.get("tokens")
+        people: object = next((fields[each] for each in _PEOPLE if each in fields), False)
         if not isinstance(tokens, list) or not isinstance(people, dict | None):
             reading.fail(line, f'this needs a list of "tokens", and "workers" by name, as in {_EXAMPLE}.')
         if not any(tokens):

@@ -154,8 +154,8 @@ class Ballot:
                 cast.setdefault((self._person[number], word), (label, number))
         labels = {meaning(tagset, tag): number for number, tag in enumerate(tagset.tags)}
         rows = [(*key, labels.setdefault(said, len(labels)), n) for key, (said, n) in sorted(cast.items())]
-        who, word, label, answer = np.array(rows, np.int64).reshape(-1, 4).T
-        return Votes(text, tagset, names, np.array(list(labels)), word, who, label), answer
+        who, words, given, answer = np.array(rows, np.int64).reshape(-1, 4).T
+        return Votes(text, tagset, names, np.array(list(labels)), words, who, given), answer
 
     def _settled(self, marginals: Floats) -> list[Answer]:
         """Of claims that overlap, the nearest to the likeliest tags stands; then the one that says most."""
