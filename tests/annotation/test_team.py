@@ -7,7 +7,7 @@ import pytest
 
 import xlal
 from xlal import XlalError
-from xlal.project import checks, leases
+from xlal.project import checks, held_out, leases
 from xlal.project.cached import Plan
 from xlal.project.history import Kind
 from xlal.query.beliefs import Question
@@ -214,3 +214,33 @@ def test_the_best_questions_are_left_to_the_more_accurate_and_doubts_are_reviewe
     assert item["reason"] == "doubt"
     answer(clients[""], "B-DATE", clients[""].get("api/question", params=place_of(item["excerpt"])).json())
     assert clients[""].get("api/review").json()["items"] == []
+
+
+def test_a_member_cannot_take_away_or_bring_back_what_the_owner_decided(planned, team, tmp_path):
+    clients = team(session := planned(), "one")
+    answer(clients["one"], question=answer(clients[""], "B-PER"), bad_text=True)
+    assert xlal.export(session.project.folder, tmp_path / "out.jsonl").tags[0][1] == "B-PER"
+    vote = {"number": session.history.through}
+    clients[""].post("api/undo", json=vote).raise_for_status()
+    assert clients["one"].post("api/restore", json=vote).status_code == 422
+    assert clients[""].post("api/restore", json=vote).status_code == 200
+    assert clients["one"].get("api/state").json()["answers"] == 1
+
+
+def test_an_undone_question_stays_with_its_author(planned, team):
+    clients = team(session := planned(), "one", "two")
+    question = answer(clients["one"])
+    clients["one"].post("api/undo", json={"number": session.history.through})
+    assert asked(clients["two"])["sentence"] != question["sentence"] == asked(clients["one"])["sentence"]
+
+
+def test_held_out_sentences_in_a_team(session, team):
+    clients = team(session, "one", "two")
+    owners = answer(clients[""], question=asked(clients[""], held_out=True))
+    disputed = answer(clients["one"], question=asked(clients["one"], held_out=True))
+    answer(clients["two"], "B-PER", disputed)
+    assert held_out.TestSet.of(session.project).ids == [owners["sentence"]]
+    with (session.project.folder / "types.toml").open("a") as types:
+        types.write("\n[CLAN]\n")
+    assert asked(clients["one"], held_out=True)["sentence"] == disputed["sentence"]
+    assert asked(clients[""], held_out=True)["sentence"] == owners["sentence"]

@@ -29,3 +29,9 @@ def test_the_interval_is_for_seeds_and_owes_nothing_to_gaps_between_languages(ru
     assert interval(50) == pytest.approx(list(ttest_1samp([50, 51, 55], 0).confidence_interval()))
     assert interval(20, 80) == pytest.approx(interval(49, 51))
     assert interval(50)[0] < interval(20, 80)[0] < 52
+
+
+def test_extra_names_are_a_row_beside_the_plain_run_and_not_averaged_with_it(run):
+    runs = [run((0, 40), (100, 40), recipe="yor (dev)"), run((0, 60), (100, 60), recipe="yor + names (dev)")]
+    places = ranked_results(runs, None)["words"]["places"]
+    assert [(each["label"], each["area"]) for each in places] == [("types + names", 60), ("types", 40)]

@@ -21,7 +21,7 @@ def partly(task, pool):
 
 def test_the_gradient_matches_finite_differences(task, partly):
     fragments, rng = Fragments(task.pool, partly[0], partly[1][:12]), np.random.default_rng(0)
-    dense, sparse, tags = fragments.dense.shape[1], len(fragments.keys), len(task.tagset)
+    dense, sparse, tags = len(fragments.dense), len(fragments.keys), len(task.tagset)
     weights = rng.normal(0, 0.1, (dense + sparse + tags, tags)).astype(np.float32)
     _, gradient = fragments.loss(fragments.unstack(weights))
     for rows in np.split(np.arange(len(weights)), [dense, dense + sparse]):

@@ -1,3 +1,4 @@
+import sys
 from collections import Counter
 from dataclasses import replace
 from functools import partial
@@ -52,6 +53,7 @@ def last_first(beliefs, power=1):
 
 def test_a_function_by_itself_or_by_name(random_beliefs, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.path", list(sys.path))
     (tmp_path / "Mine.py").write_text("def Last(beliefs):\n    return range(beliefs.pool.size)\n")
     beliefs = random_beliefs(0, (3,))
     for given in (
@@ -86,3 +88,12 @@ def test_a_function_by_itself_or_by_name(random_beliefs, tmp_path, monkeypatch):
 def test_mistakes_in_a_strategy_are_named(random_beliefs, given, problem):
     with pytest.raises(XlalError, match=problem):
         ask(given, random_beliefs(0))
+
+
+def test_variants_of_one_function_are_told_apart():
+    def made(power):
+        return lambda beliefs: last_first(beliefs, power)
+
+    for variant in (made, lambda power: partial(last_first, power=power)):
+        one, again, two = (strategy_of(variant(power)).code for power in (1, 1, 2))
+        assert one == again != two

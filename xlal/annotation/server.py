@@ -133,8 +133,10 @@ def make_app(
         return session.past(before)
 
     @api.get("/progress")
-    async def progress() -> Any:
+    async def progress(session: Own) -> Any:
         now = status.status(owner.project)
+        if session is not owner:
+            now |= {"annotators": {session.who: now["annotators"].get(session.who, 0)}, "model": None}
         return now | {"rows": list(status.as_rows(now))}
 
     @api.get("/review")

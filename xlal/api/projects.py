@@ -159,8 +159,8 @@ def export(
         if names and (to or target.suffix[1:]).lower() not in ("csv", "tsv", "txt"):
             raise XlalError("A name list is a table. End its name in .csv, .tsv or .txt.")
         format = formats.check_writable(target, to)
-        settle(opened)
         chosen = export.chosen(opened, held_out=held_out, labelled=labelled)
+        settle(opened)
         corpus = export.corpus(opened, chosen, load(project) if predicted else None)
         if names:
             export.write_names(corpus, target, "," if format == "csv" else "\t")

@@ -1,5 +1,6 @@
 """A simulation's results as one HTML page that needs no other file, network or script."""
 
+import re
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,7 @@ from xlal.storage import write_text
 
 # Charts of more lines cannot be read.
 MOST_DRAWN = 7
+EXTRA = re.compile(r" \+ (?:text|names)\b")
 BASELINES = ("types", "uncertain-sentences", "random-sentences")
 
 
@@ -52,7 +54,17 @@ def write_report(results: dict[str, Any], path: Path, target: float | None = Non
 
 
 def _sections(runs: list[dict[str, Any]]) -> list[Section]:
-    return sections(TypeAdapter(list[Run]).validate_python(runs))
+    """Extra text or names make another way to learn a recipe, and not another recipe to average with."""
+    return sections(
+        [
+            replace(
+                run,
+                recipe=EXTRA.sub("", run.recipe),
+                strategy=run.strategy + "".join(EXTRA.findall(run.recipe)),
+            )
+            for run in TypeAdapter(list[Run]).validate_python(runs)
+        ]
+    )
 
 
 def _drawn(section: Section, overall: Section) -> Section:

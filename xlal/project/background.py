@@ -19,6 +19,8 @@ class Background:
         self.status: dict[str, str | None] = {"doing": None, "error": None}
         self._command = [sys.executable, "-P", "-m", "xlal.project.worker", str(folder.absolute())]
         self._command += [strategy, *["single-words"] * single_words]
+        # A user's own strategy is found where their program found it.
+        self._path = {"PYTHONPATH": os.pathsep.join(sys.path)} if ":" in strategy else {}
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._follow, daemon=True)
 
@@ -40,7 +42,7 @@ class Background:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             # Threads that spin while they wait would starve the page, and any training beside this.
-            env={"OMP_WAIT_POLICY": "PASSIVE"} | os.environ,
+            env={"OMP_WAIT_POLICY": "PASSIVE"} | os.environ | self._path,
             text=True,
             errors="replace",
         )

@@ -1,6 +1,6 @@
 """Questions that have been answered before: by someone else, for agreement, or by the same person."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Mapping
 from itertools import islice
 
 from xlal.project.history import Action, History, Kind
@@ -15,15 +15,15 @@ LATEST = 300  # The answers among which a second opinion is sought.
 
 
 def check_due(
-    everyone: History, own: History, who: str, busy: Container[int], risks: Mapping[int, float]
+    everyone: History, own: History, who: str, usable: Callable[[Question], bool], risks: Mapping[int, float]
 ) -> Question | None:
-    """For a member's next turn. `busy` are the sentences that others are at work on."""
+    """For a member's next turn. It takes only a question that is `usable`."""
     answers = list(own.live(Kind.ANSWER))
     turn, overlap = len(answers) + 1, Team.of(everyone).overlap
 
     def is_free(action: Action, history: History) -> bool:
-        sentence = action.labels[0].question.sentence
-        return sentence not in busy and _only_answer(history, action) and not everyone.is_bad(sentence)
+        question = action.labels[0].question
+        return usable(question) and _only_answer(history, action) and not everyone.is_bad(question.sentence)
 
     if turn % REPEAT_EVERY == REPEAT_EVERY - 1:
         return next((each.labels[0].question for each in answers[REPEAT_AFTER:] if is_free(each, own)), None)

@@ -121,7 +121,7 @@ class Project:
         self.sync()
 
     def append(self, kind: Kind, who: str, *, id: str | None = None, seconds: float = 0, **body: Any) -> None:
-        if self.voter is not None and "labels" in body:
+        if self.voter is not None and kind not in (Kind.TYPES, Kind.TEAM, Kind.PACKET):
             who, body = self.voter, body | {"vote": True}
         self.store.append(id or uuid.uuid4().hex, kind, who, seconds, body)
 

@@ -12,6 +12,7 @@ from xlal.project.cached import Scores
 from xlal.project.folder import Project
 from xlal.project.history import Action
 from xlal.project.leases import Leases, in_packets
+from xlal.project.review import disagreements
 from xlal.query.beliefs import Question
 from xlal.text.sentence import Corpus, Sentence
 
@@ -25,7 +26,7 @@ DRAWN_FROM = 600
 
 @dataclass(frozen=True)
 class TestSet:
-    """Only sentences with a sure tag on every word. It can score the `types` that were on offer for all.
+    """Sentences with a sure, undisputed tag on each word. It scores the `types` that were on offer for all.
 
     They come in the order in which they were drawn. `unlabelled` are the rest of those drawn from.
     """
@@ -40,8 +41,9 @@ class TestSet:
     def of(cls, project: Project) -> "TestSet":
         history, types, drawn = project.history, set(project.history.names), _first_answers(project)
         ids, sentences, rows = [], [], []
+        disputed = {question.sentence for question, _ in disagreements(history)}
         for id in drawn:
-            if (labels := history.labels(id)) and not history.is_bad(id):
+            if (labels := history.labels(id)) and not history.is_bad(id) and id not in disputed:
                 sentence = project.store.entry(id).sentence
                 tags = history.tags(id, len(sentence))
                 if {None, *UNTYPED_TAGS}.isdisjoint(tags):
@@ -97,7 +99,8 @@ class Drawer:
         busy = set(self.leases.others(who).values())
         for id in (id for id in answered if id not in busy):
             labels = history.labels(id)
-            if not labels or (history.unchecked(labels[-1][0]) and not history.is_bad(id)):
+            outdated = labels and history.unchecked(last := labels[-1][0]) and (last.vote or who is None)
+            if not labels or (outdated and not history.is_bad(id)):
                 return self.leases.give(who, self._question(id))
         taken = {*answered, *busy, *(question.sentence for question in in_packets(history))}
         if (held := self.leases.of(who)) and held.sentence not in taken:
@@ -105,7 +108,9 @@ class Drawer:
         left = [id for id in self.project.held_out if id not in taken]
         return self.leases.give(who, self._question(self._draw(left, len(taken))) if left else None)
 
-    def odds(self, id: int) -> float:
+    def odds(self, id: int, who: str | None) -> float:
+        if id not in self._odds:  # The page may have outlived the session that drew it. Draws are seeded.
+            self.next(who)
         return self._odds.get(id, 1.0)
 
     def _draw(self, left: list[int], turn: int) -> int:

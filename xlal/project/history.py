@@ -97,6 +97,7 @@ class History:
         self.ids: dict[str, int] = {}
         self.actions: dict[int, Action] = {}
         self.undone: set[int] = set()
+        self.struck: set[int] = set()  # Undone by the owner, so that no member can restore them.
         self.last_undo = 0
         self.types: list[EntityType] = []
         self.types_since = 0
@@ -115,8 +116,12 @@ class History:
                 case Kind.UNDO:
                     self.undone.add(entry["target"])
                     self.last_undo = self.through
+                    if not entry.get("vote"):
+                        self.struck.add(entry["target"])
                 case Kind.RESTORE:
-                    self.undone.discard(entry["target"])
+                    if not entry.get("vote"):
+                        self.struck.discard(entry["target"])
+                    self.undone -= {entry["target"]} - self.struck
                 case Kind.TYPES:
                     self._retype(entry)
                 case Kind.TEAM:
@@ -189,7 +194,10 @@ class History:
         return tuple(name for name in self.names if name not in action.checked)
 
     def is_bad(self, sentence: int) -> bool:
-        return any(action.bad_text for action, _ in self.labels(sentence))
+        """A member's word for it does not take away what others have labelled there."""
+        labels = self.labels(sentence)
+        labellers = {label.who for _, label in labels if any(label.tags)}
+        return any(each.bad_text and (not each.vote or labellers <= {each.who}) for each, _ in labels)
 
     def covers(self, question: Question) -> bool:
         """Whether asking it would repeat something."""

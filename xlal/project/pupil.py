@@ -105,6 +105,7 @@ class Pupil:
 
     def _numbered(self, actions: Sequence[Action]) -> list[tuple[int, Answer]]:
         bad = {action.labels[0].question.sentence for action in actions if action.bad_text}
+        bad = set(filter(self.history.is_bad, bad))
         found: list[Answer] = []
         numbers: list[int] = []
         for action in sorted(actions, key=lambda action: action.strength):

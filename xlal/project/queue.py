@@ -65,8 +65,13 @@ class Queue:
         if (held := self.leases.of(who)) and not self._is_done(held, seen):
             return self.leases.give(who, held)
         busy = set(self.leases.others(who).values())
+
+        def usable(question: Question) -> bool:
+            """Without its guess a check would stand out, and Enter would say that it has no names."""
+            return question.sentence not in busy and question in self._served
+
         risks = self.plan.risks if self.plan else {}
-        self._checks[who] = check = check_due(everyone, seen.history, who, busy, risks) if who else None
+        self._checks[who] = check = check_due(everyone, seen.history, who, usable, risks) if who else None
         self._leased_at[who] = everyone.through
         return self.leases.give(who, check or self._fresh(seen, busy))
 

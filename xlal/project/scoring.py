@@ -12,6 +12,7 @@ from xlal.evaluation.resampling import compare, intervals
 from xlal.evaluation.scores import Counts, percentages, tally
 from xlal.learning import learners
 from xlal.learning.answers import Evidence
+from xlal.learning.team import consensus
 from xlal.model.features import Features
 from xlal.model.tagger import Prediction, Tagger
 from xlal.project.cached import Estimate, HeldOutScores, Point, Scores
@@ -83,7 +84,10 @@ def _tagged(
 ) -> tuple[int, list[Prediction]]:
     """The words that these actions label, and the texts as a head that learnt just those tags them."""
     task = pupil.task()
-    evidence = Evidence.of(pupil.answers(actions), task.pool.layout, task.tagset)
+    answers = pupil.answers(actions)
+    if any(answer.who for answer in answers):
+        answers = consensus(answers, task.pool.layout, task.tagset).answers
+    evidence = Evidence.of(answers, task.pool.layout, task.tagset)
     chain = learners.fit_head(task, evidence).chain if len(evidence.told) else learners.zero_shot(task).chain
     words = sum(action.labels[0].cost.words for action in actions if action.kind != Kind.SPREAD)
     return words, [Prediction.of(chain(text), text.layout, task.tagset, 1.0) for text in texts]

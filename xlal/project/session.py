@@ -113,14 +113,23 @@ class Session:
                 bad_text=bad_text,
                 note=note.strip(),
                 replaces=replaces,
-                odds=self.drawer.odds(entry.id),
+                odds=self.drawer.odds(entry.id, self.project.voter) if entry.role == Role.HELD_OUT else 1.0,
             )
 
     def undo(self, id: str | None, number: int, *, restore: bool = False) -> None:
         with self.project.writing():
             if id not in self.history.ids:
-                target = self._action(number).number
-                self.project.append(Kind.RESTORE if restore else Kind.UNDO, self.who, id=id, target=target)
+                action, voter = self._action(number), self.project.voter
+                if restore and voter and number in self.history.struck:
+                    raise XlalError(
+                        "The project's owner took that answer back. Ask them, or answer it again."
+                    )
+                self.project.append(Kind.RESTORE if restore else Kind.UNDO, self.who, id=id, target=number)
+                if not restore and action.kind == Kind.ANSWER and action.labels[0].who == (voter or ""):
+                    # They are shown it again, so nobody else is.
+                    (self.drawer if action.held_out else self.queue).leases.give(
+                        voter, action.labels[0].question
+                    )
 
     def occurrences(self, number: int) -> View:
         self.project.sync()

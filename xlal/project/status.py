@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import astuple
 from functools import lru_cache
 from typing import Any
 
@@ -46,9 +47,13 @@ def status(project: Project) -> dict[str, Any]:
         "minutes": minutes,
         "held_out_minutes": held_out_minutes,
         "answers_per_minute": len(answers) / minutes if minutes else None,
-        "annotators": dict(Counter(action.who for action in answers.values())),
+        "annotators": dict(
+            Counter(
+                who for who, _ in sorted({(each.who, astuple(each.labels[0].question)) for each in given})
+            )
+        ),
         "scores": scores
-        and scores.model_dump(exclude={"through"}) | {"behind": history.through - scores.through},
+        and scores.model_dump(exclude={"through", "chances"}) | {"behind": history.through - scores.through},
         "advice": advice(scores, words[Kind.ANSWER], missing, complete=words.total() == text["words"]),
         "model": trained
         and trained.model_dump(include={"f1", "sentences"})

@@ -1,6 +1,7 @@
 """A strategy from its name and modifiers, or from a function of the user's."""
 
 import inspect
+import re
 import runpy
 import sys
 from collections.abc import Iterable
@@ -42,14 +43,18 @@ class Named:
 
     @property
     def code(self) -> str | None:
-        """Tells apart the versions of a user's function, where Python has its text."""
+        """Tells apart the versions of a user's function: by its text, and the values bound to it."""
         function = self.entry.order or self.entry.score
         if function is None or self.entry.citation:
             return None
+        inner = getattr(function, "func", function)
+        cells = [cell.cell_contents for cell in getattr(inner, "__closure__", None) or ()]
+        bound = [*getattr(function, "args", ()), *sorted(getattr(function, "keywords", {}).items()), *cells]
         try:
-            return digest(inspect.getsource(getattr(function, "func", function)))
+            text = inspect.getsource(inner)
         except (OSError, TypeError):
-            return ""
+            text = ""
+        return digest(text, re.sub(r" at 0x\w+", "", repr(bound)))
 
     def _checked(self, beliefs: Beliefs, question: object) -> Question:
         sentences = beliefs.pool.sentences
@@ -94,7 +99,7 @@ def importable_name(given: Given) -> str:
             f"A session's model runs in a process of its own, which cannot find {strategy.name}. "
             "Define it at the top level of a file that you import."
         )
-    return f"{inspect.getfile(given)}:{strategy.name}"
+    return f"{given.__module__}:{strategy.name}"
 
 
 def _listed(name: str) -> Entry:
@@ -106,10 +111,11 @@ def _listed(name: str) -> Entry:
 
 def _imported(name: str) -> object:
     module, _, function = name.rpartition(":")
-    file = Path(module if module.endswith(".py") else f"{module.replace('.', '/')}.py")
+    if (here := str(Path.cwd())) not in sys.path:
+        sys.path.insert(0, here)
     try:
-        found = runpy.run_path(str(file)) if file.is_file() else vars(import_module(module))
-    except (ImportError, SyntaxError, ValueError) as error:
+        found = runpy.run_path(module) if module.endswith(".py") else vars(import_module(module))
+    except (ImportError, OSError, SyntaxError, TypeError, ValueError) as error:
         raise XlalError(f"{module} cannot be imported for the strategy {name}: {error}.") from error
     if function not in found:
         raise XlalError(f"{module} has no function {function}.")

@@ -103,11 +103,12 @@ def imported_ray(address: str) -> Any:
 
 
 def _send_by_value(ray: Any, plan: Plan) -> None:
-    """Other machines lack the file that holds a user's own strategy."""
+    """Other machines lack the files of a user's own strategy, unless it is an installed package."""
     function = plan.strategy.entry.order or plan.strategy.entry.score
-    name = getattr(getattr(function, "func", function), "__module__", "")
-    if name in sys.modules and name.split(".")[0] != "xlal":
-        ray.cloudpickle.register_pickle_by_value(sys.modules[name])
+    package = getattr(getattr(function, "func", function), "__module__", "").split(".")[0]
+    module = sys.modules.get(package)
+    if module and package != "xlal" and "site-packages" not in str(getattr(module, "__file__", "")):
+        ray.cloudpickle.register_pickle_by_value(module)
 
 
 def _carry_out(version: str, plan: Plan, key: str, source: Files, begun: Files, consolidate: bool) -> Files:

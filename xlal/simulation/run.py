@@ -39,7 +39,10 @@ class Bench:
         run = Run(plan, self._task, self._test, out / plan.folder)
         run.spend_budget()
         delivered = run.deliver_model() if consolidate else run.deliver_head(out / SOURCES / fingerprint)
-        journal.finish(run.folder, run.conclude(delivered) | {"consolidated": consolidate})
+        kept = {
+            key: value for key, value in (journal.result(run.folder) or {}).items() if key == "successors"
+        }
+        journal.finish(run.folder, run.conclude(delivered) | kept | {"consolidated": consolidate})
 
 
 class Run:

@@ -108,9 +108,13 @@ async function resume(kept, note) {
   const question = kept && (await get("question", place(kept.question)));
   if (mine !== turn || document.activeElement === noteBox) return;
   if (!question || question.replaces !== kept.question.replaces) return ask(state.question);
-  ask({ ...question, guess: question.guess ?? kept.question.guess });
+  const renewed = { ...question, guess: question.guess ?? kept.question.guess };
   const labels = new Set([null, "", "?", ...state.types.map((type) => type.name)]);
-  if ([kept.tags, ...kept.past].flat().every((tag) => labels.has(tag && tag.slice(2)))) Object.assign(draft, kept, { question: draft.question });
+  const usable = [kept.tags, ...kept.past].flat().every((tag) => labels.has(tag && tag.slice(2)));
+  // In a team something changes all the time, and mostly elsewhere.
+  if (usable && kept === draft && JSON.stringify(renewed) === JSON.stringify(draft.question)) return redraw();
+  ask(renewed);
+  if (usable) Object.assign(draft, kept, { question: draft.question });
   Object.assign(noteBox, { value: note, hidden: !note });
   redraw();
 }
