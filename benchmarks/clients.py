@@ -1,12 +1,13 @@
-"""Twenty members answer 5,000 questions over loopback, as fast as they are served, beside the real model.
+"""Twenty members answer 5,000 questions over loopback, beside the real model.
 
-    python benchmarks/clients.py masakhaner1/swa --out DIR
+    python benchmarks/clients.py masakhaner1/swa --out DIR [--pause SECONDS]
 
 The peer is one member alone on the same server. Run it on an idle machine.
 """
 
 import argparse
 import asyncio
+import random
 import time
 from pathlib import Path
 
@@ -22,7 +23,9 @@ from xlal.simulation.annotator import GoldAnnotator
 MEMBERS, ANSWERS, ALONE = 20, 5000, 80
 
 
-async def work(name: str, link: str, pool: xlal.Corpus, count: int) -> list[tuple[str, float, float]]:
+async def work(
+    name: str, link: str, pool: xlal.Corpus, count: int, pause: float
+) -> list[tuple[str, float, float]]:
     """Each answer's note, the seconds until it was saved, and until the next question was in hand."""
     annotator, found = GoldAnnotator(pool.full_tags()), []
     numbers = {sentence.words: number for number, sentence in enumerate(pool.sentences)}
@@ -44,6 +47,7 @@ async def work(name: str, link: str, pool: xlal.Corpus, count: int) -> list[tupl
                 "id": str(turn),
                 "note": f"{name} {turn}",
             }
+            await asyncio.sleep(random.uniform(0, 2 * pause))
             began = time.perf_counter()
             state = (await client.post("api/answers", json=body)).raise_for_status().json()
             saved = time.perf_counter() - began
@@ -52,8 +56,10 @@ async def work(name: str, link: str, pool: xlal.Corpus, count: int) -> list[tupl
     return found
 
 
-async def together(links: dict[str, str], pool: xlal.Corpus, each: int) -> list[tuple[str, float, float]]:
-    found = await asyncio.gather(*(work(name, link, pool, each) for name, link in links.items()))
+async def together(
+    links: dict[str, str], pool: xlal.Corpus, each: int, pause: float
+) -> list[tuple[str, float, float]]:
+    found = await asyncio.gather(*(work(name, link, pool, each, pause) for name, link in links.items()))
     return [row for rows in found for row in rows]
 
 
@@ -63,14 +69,15 @@ def main() -> None:
     )
     parser.add_argument("recipe")
     parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--pause", type=float, default=0, help="mean seconds of thought before an answer")
     options = parser.parse_args()
     pool, _ = xlal.load_recipe(options.recipe).splits()
     xlal.init(options.out, text=xlal.Corpus(pool.sentences), types=pool.types, adapt=False)
     links = xlal.team(options.out, add=["alone", *(f"member-{n}" for n in range(MEMBERS))])["links"]
     with annotating(options.out):
-        alone = asyncio.run(together({"alone": links.pop("alone")}, pool, ALONE))
+        alone = asyncio.run(together({"alone": links.pop("alone")}, pool, ALONE, 0))
         began = time.perf_counter()
-        team = asyncio.run(together(links, pool, ANSWERS // MEMBERS))
+        team = asyncio.run(together(links, pool, ANSWERS // MEMBERS, options.pause))
         print(f"{len(team):,} answers in {time.perf_counter() - began:.0f} s")
     with Project(options.out) as project:
         logged = [(action.who, action.note) for action in project.history.live(Kind.ANSWER)]

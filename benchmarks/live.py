@@ -19,7 +19,7 @@ def main() -> None:
     options = parser.parse_args()
     pool, _ = xlal.load_recipe(options.recipe).splits()
     print(xlal.init(options.out, text=xlal.Corpus(pool.sentences), types=pool.types))
-    with annotating(options.out) as (_, link):
+    with annotating(options.out, "--single-words") as (_, link):
         spent = answer_from_gold(link, pool, options.words)
     print(f"{spent} words; head: F1 {xlal.evaluate(options.recipe, model=options.out).f1:.1f}", flush=True)
     xlal.train(options.out)

@@ -17,9 +17,9 @@ XLAL = [sys.executable, "-m", "xlal"]
 
 
 @contextmanager
-def annotating(project: Path) -> Iterator[tuple[int, str]]:
+def annotating(project: Path, *options: str) -> Iterator[tuple[int, str]]:
     """The server's process id and link."""
-    command = [*XLAL, "annotate", str(project), "--no-browser"]
+    command = [*XLAL, "annotate", str(project), "--no-browser", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield server.pid, server.stdout.readline().split()[-1]
