@@ -18,7 +18,9 @@ def main() -> None:
     parser.add_argument("--words", type=int, default=1000)
     options = parser.parse_args()
     pool, _ = xlal.load_recipe(options.recipe).splits()
-    print(xlal.init(options.out, text=xlal.Corpus(pool.sentences), types=pool.types))
+    # A program would be done before a session had adapted its own source.
+    source = xlal.source(text=pool)
+    print(xlal.init(options.out, text=xlal.Corpus(pool.sentences), types=pool.types, source=source))
     with annotating(options.out, "--single-words") as (_, link):
         spent = answer_from_gold(link, pool, options.words)
     print(f"{spent} words; head: F1 {xlal.evaluate(options.recipe, model=options.out).f1:.1f}", flush=True)
