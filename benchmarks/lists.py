@@ -15,6 +15,7 @@ from xlal.lists.entries import Entry, NameList
 from xlal.lists.matching import Names
 from xlal.lists.patterns import is_pattern
 from xlal.model import encoder
+from xlal.model.encoding_cache import encode_cached
 from xlal.model.features import Features, Projected
 from xlal.model.projection import Projection
 from xlal.query.costs import Budget
@@ -57,7 +58,7 @@ def curves(language: str, seeds: int, tuning: bool) -> dict[str, list[np.ndarray
     recipe = xlal.load_recipe(f"masakhaner1/{language}")
     (pool, test), (_, dev) = recipe.splits(), recipe.splits(dev=True)
     source, dev = xlal.load(xlal.source(text=pool)), dev.without(test.sentences)
-    asked, scored = (encoder.encode_cached(source.network, Layout(part.sentences)) for part in (pool, test))
+    asked, scored = (encode_cached(source.network, Layout(part.sentences)) for part in (pool, test))
     if tuning:
         halves = (slice(cut := len(pool) * 3 // 4), slice(cut, None))
         pool, test = (xlal.Corpus(pool.sentences[part], pool.full_tags()[part]) for part in halves)

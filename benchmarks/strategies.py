@@ -15,7 +15,7 @@ from stock import Stock
 
 import xlal
 from xlal.learning.rounds import rounds
-from xlal.model import encoder
+from xlal.model.encoding_cache import encode_cached
 from xlal.model.features import Projected
 from xlal.query.catalogue import STRATEGIES
 from xlal.query.costs import Budget
@@ -40,7 +40,7 @@ def enlarged(task: xlal.Task) -> xlal.Task:
         for copy in range(COPIES)
         for sentence in layout.sentences
     ]
-    once = Projected.of(encoder.encode_cached(task.source.network, layout), task.featuriser.projection)
+    once = Projected.of(encode_cached(task.source.network, layout), task.featuriser.projection)
     return xlal.Task(task.source, sentences, task.tagset.types, projected=Projected.joined([once] * COPIES))
 
 

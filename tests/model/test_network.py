@@ -6,6 +6,7 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer, ByT5Tok
 import xlal
 from xlal import Sentence, XlalError
 from xlal.model import encoder, hardware, subwords
+from xlal.model.encoding_cache import encode_cached
 from xlal.model.network import Network
 from xlal.model.packing import PACKABLE
 from xlal.text.layout import Layout
@@ -80,13 +81,13 @@ def test_the_real_tokenizer_keeps_tone_marks_and_odd_words(from_hub):
 def test_encodings_are_cached_by_model_and_text(make_checkpoint, pool, monkeypatch):
     one, other = (Network.load(make_checkpoint(LABELS, initializer_range=size)) for size in (0.1, 0.2))
     text, shorter = Layout(pool.sentences[:5]), Layout(pool.sentences[:4])
-    first = encoder.encode_cached(one, text)
+    first = encode_cached(one, text)
     assert isinstance(first.states, np.memmap)
     np.testing.assert_array_equal(first.states, encoder.encode(one, text).states)
-    assert len(encoder.encode_cached(one, shorter).states) == shorter.size
-    assert not np.allclose(encoder.encode_cached(other, text).logits, first.logits)
+    assert len(encode_cached(one, shorter).states) == shorter.size
+    assert not np.allclose(encode_cached(other, text).logits, first.logits)
     monkeypatch.setattr(Network, "read", None)
-    np.testing.assert_array_equal(encoder.encode_cached(one, text).states, first.states)
+    np.testing.assert_array_equal(encode_cached(one, text).states, first.states)
 
 
 @pytest.mark.parametrize(("flags", "dtype"), [({"amx_bf16": True}, torch.bfloat16), ({}, torch.float32)])

@@ -10,7 +10,8 @@ from xlal.errors import XlalError
 from xlal.lists.entries import spellings
 from xlal.lists.matching import Names
 from xlal.lists.reading import read_all
-from xlal.model import encoder, labels
+from xlal.model import labels
+from xlal.model.encoding_cache import encode_cached
 from xlal.model.features import Features, Featuriser, Projected
 from xlal.model.lexical import CaseHabits
 from xlal.model.projection import Projection
@@ -52,7 +53,7 @@ class Task:
         if projected is None:
             for weakness in weaknesses(source, Coverage.of(layout, source.network.tokenizer), self.tagset):
                 log.warning("%s", weakness)
-            encoding = encoder.encode_cached(source.network, layout)
+            encoding = encode_cached(source.network, layout)
             projected = Projected.of(encoding, Projection.fit(encoding.states, np.random.default_rng(seed)))
         self.featuriser = Featuriser(
             source.network, self.tagset, projected.projection, CaseHabits.fit(layout), names
@@ -62,7 +63,7 @@ class Task:
     def features(self, sentences: Sequence[Sentence]) -> Features:
         """For another text that will be scored again and again."""
         layout = Layout(sentences)
-        return self.featuriser(layout, encoder.encode_cached(self.source.network, layout))
+        return self.featuriser(layout, encode_cached(self.source.network, layout))
 
 
 def read_names(files: Sequence[str | Path], types: Sequence[str], encoding: str = "utf-8") -> Names:
