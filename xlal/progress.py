@@ -6,9 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from rich.console import Console
-from rich.progress import Progress
-
 log = logging.getLogger("xlal")
 
 SECONDS_BETWEEN_LINES = 20
@@ -17,6 +14,9 @@ SECONDS_BETWEEN_LINES = 20
 @contextmanager
 def progress(task: str, total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
     """Yield a function that adds to the work done. A terminal gets a bar; a log, a line now and then."""
+    from rich.console import Console
+    from rich.progress import Progress
+
     console = Console(stderr=True)
     began = told = time.monotonic()
     added = 0

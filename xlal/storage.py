@@ -3,18 +3,22 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import platformdirs
-from filelock import FileLock
-from safetensors import SafetensorError
 
 from xlal.errors import XlalError
+from xlal.progress import log
+
+_DRAFT = re.compile(r"\.(.+)\.[0-9a-f]{8}\.part")
+# How safetensors and tokenizers, and shutil.copytree, quote the system's error in their own.
+_QUOTED = re.compile(r"\(os error (?P<rust>\d+)\)|\[Errno (?P<python>\d+)\]")
 
 
 def cache_folder() -> Path:
@@ -26,25 +30,86 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
 
 
+def remedy(path: Path) -> str:
+    """For a damaged file or folder."""
+    cache, path = cache_folder(), path.absolute()
+    if path.is_relative_to(cache) and len(parts := path.relative_to(cache).parts) > 1:
+        return f"Delete {cache.joinpath(*parts[:2])}, which xlal makes again."
+    return "Restore it from a copy."
+
+
 def remove(path: Path) -> None:
+    """A folder loses its name first, so that an interruption never leaves a part of it in use."""
     if path.is_dir():
-        shutil.rmtree(path)
+        shutil.rmtree(path.rename(_draft_of(path)))
     else:
         path.unlink(missing_ok=True)
 
 
 @contextmanager
-def atomic(path: Path) -> Iterator[Path]:
-    """Yield a path to write a file or folder at; it is renamed to `path` if the block succeeds."""
+def atomic(path: Path, *, over_folder: bool = False, private: bool = False) -> Iterator[Path]:
+    """Yield a path to write a file or folder at. If the block succeeds, it is put on disk and named `path`.
+
+    That replaces a file, but a folder only with `over_folder`. Unless `private`, files get the usual mode.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
+    draft, old = _draft_of(path), _draft_of(path)
     try:
-        yield draft
-        draft.replace(path)
-    except SafetensorError as error:  # What safetensors makes of a full disk.
-        raise XlalError(f"{path} cannot be written: {error}.") from error
+        with _refusals(path, draft):
+            yield draft
+            for file in list(filter(Path.is_file, (draft, *draft.rglob("*")))):
+                _flush(file)
+                if not private:
+                    _share(file)
+            if over_folder and path.is_dir():
+                path.rename(old)
+            draft.replace(path)
     finally:
-        remove(draft)
+        if old.exists() and not path.exists():
+            old.rename(path)
+        for left in filter(Path.exists, (draft, old)):
+            with suppress(OSError):  # It must not hide why the block failed.
+                remove(left)
+
+
+def _draft_of(path: Path) -> Path:
+    drafted = _DRAFT.fullmatch(path.name)
+    return path.with_name(f".{drafted[1] if drafted else path.name}.{uuid.uuid4().hex[:8]}.part")
+
+
+def _flush(file: Path) -> None:
+    """Else a power cut could leave the new name on a file that is empty."""
+    descriptor = os.open(file, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _share(file: Path) -> None:
+    """safetensors and pooch write files that only their owner can read."""
+    if file.stat().st_mode & 0o777 == 0o600:
+        (usual := _draft_of(file)).touch()
+        with suppress(OSError):  # Some disks have no modes.
+            shutil.copymode(usual, file)
+        usual.unlink()
+
+
+@contextmanager
+def _refusals(path: Path, draft: Path) -> Iterator[None]:
+    """However a library reports that the disk refused, raise an `OSError` that names `path`."""
+    try:
+        yield
+    except XlalError:
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno:
+            if error.filename is None or draft.name in f"{error.filename} {error.filename2}":
+                error.filename, error.filename2 = str(path), None
+        elif code := _QUOTED.search(str(error)):
+            number = int(code["rust"] or code["python"])
+            raise OSError(number, os.strerror(number), str(path), number if code["rust"] else None) from error
+        raise
 
 
 def check_unused(folder: Path) -> None:
@@ -78,16 +143,36 @@ def write_json(path: Path, content: object) -> None:
     write_text(path, json.dumps(content, indent=1, ensure_ascii=False) + "\n")
 
 
-def read_versioned(path: Path, newest: int) -> dict[str, Any]:
-    """A JSON file of xlal's own, whose `format` this release understands."""
+def read_versioned(path: Path, newest: int, parse: Callable[[Any], Any] = dict, mend: str = "") -> Any:
+    """A JSON file of xlal's own, whose `format` this release understands, as `parse` makes it.
+
+    It is damaged if `parse` fails, and `mend` then says what to do.
+    """
     try:
         content = json.loads(path.read_bytes())
-        too_new = content["format"] > newest
-    except (ValueError, KeyError, TypeError) as error:
-        raise XlalError(f"{path} is damaged, or is not xlal's. Restore it from a copy.") from error
-    if too_new:
-        raise XlalError(f"{path} was saved by a newer xlal. Upgrade xlal to open it.")
-    return content
+        if content["format"] > newest:
+            raise XlalError(f"{path} was saved by a newer xlal. Upgrade xlal to open it.")
+        return parse(content)
+    except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
+        state = "is damaged, or is not xlal's" if path.exists() else "is missing"
+        raise XlalError(f"{path} {state}. {mend or remedy(path)}") from error
+
+
+@contextmanager
+def locked(path: Path, busy: str | None = None) -> Iterator[None]:
+    """Hold a lock that ends with its process. If another has it, wait, or fail with the message `busy`."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path)
+    try:
+        held = lock.acquire(timeout=0)
+    except Timeout as error:
+        if busy:
+            raise XlalError(busy) from error
+        log.info("Waiting for another xlal, which holds %s.", path)
+        held = lock.acquire()
+    with held:
+        yield
 
 
 def cached(kind: str, key: str, make: Callable[[Path], None]) -> Path:
@@ -98,7 +183,7 @@ def cached(kind: str, key: str, make: Callable[[Path], None]) -> Path:
 def made_once(folder: Path, make: Callable[[Path], None]) -> Path:
     """Have `make` fill the folder, unless it exists. Other processes wait for it."""
     if not folder.exists():
-        with FileLock(folder.with_name(f"{folder.name}.lock")):
+        with locked(folder.with_name(f"{folder.name}.lock")):
             if not folder.exists():
                 remove_drafts(folder.parent, folder.name)
                 with new_folder(folder) as draft:

@@ -1,4 +1,5 @@
 import csv
+import errno
 import hashlib
 import logging
 import subprocess
@@ -103,7 +104,23 @@ def test_a_changed_or_missing_download_is_not_kept(served, tmp_path):
     (tmp_path / "train.txt").unlink()
     with pytest.raises(XlalError, match=r"own/train\.txt in a folder and set XLAL_DATA"):
         served.fetch()
-    assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+    assert not list((tmp_path / "cache").glob("corpora/*/*"))
+
+
+def test_a_damaged_or_killed_download_is_made_again(served):
+    (path := served.fetch()).write_text("Kan")
+    (path.parent / "tmpkilled").touch()
+    assert served.fetch().read_bytes() == b"Kano B-LOC\n"
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_full_disk_is_not_blamed_on_the_network(served, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("pooch.HTTPDownloader.__call__", full)
+    with pytest.raises(OSError, match=r"No space.*train\.txt"):
+        served.fetch()
 
 
 def test_local_data_comes_before_any_download(served, tmp_path, monkeypatch, caplog):

@@ -19,7 +19,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 
 from xlal.annotation.guard import Guard
-from xlal.errors import XlalError
+from xlal.errors import XlalError, told
 from xlal.project import status, views
 from xlal.project.members import Members
 from xlal.project.review import review
@@ -169,4 +169,4 @@ async def _refused(request: Request, error: Exception) -> JSONResponse:
         return JSONResponse({"error": f"{field}: {problem['msg']}."}, 422)
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code)
-    return JSONResponse({"error": str(error)}, 507 if isinstance(error, StoreError | OSError) else 422)
+    return JSONResponse({"error": told(error)}, 507 if isinstance(error, StoreError | OSError) else 422)

@@ -82,6 +82,6 @@ def _remembered(memory: Path) -> tuple[int, str]:
 
 def _remember(memory: Path, port: int, secret: str) -> None:
     # A full disk must not keep the page from opening and saying so.
-    with suppress(OSError), atomic(memory) as draft:
+    with suppress(OSError), atomic(memory, private=True) as draft:
         draft.touch(0o600)
         draft.write_text(f"{port} {secret}", "ascii")

@@ -2,8 +2,8 @@
 
 import io
 import logging
+import signal
 import sys
-from importlib import metadata
 from typing import Annotated
 
 import typer
@@ -25,7 +25,8 @@ from xlal.cli import (
     team,
     train,
 )
-from xlal.errors import XlalError
+from xlal.errors import XlalError, told
+from xlal.process import spare_the_collector
 from xlal.progress import log
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -45,6 +46,8 @@ for helper in (strategies.strategies, source.source, convert.convert):
 
 def _show_version(wanted: bool) -> None:
     if wanted:
+        from importlib import metadata
+
         typer.echo(f"xlal {metadata.version('xlal')}")
         raise typer.Exit
 
@@ -61,14 +64,19 @@ def options(
 
 
 def main() -> None:
+    spare_the_collector()
     # Redirected on Windows, output would be in a code page that lacks most of the world's letters.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Asked to end, it clears up as after Ctrl+C.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     log.addHandler(handler := logging.StreamHandler())
     try:
         app(prog_name="xlal")
     except (XlalError, OSError) as error:
-        typer.echo(f"Error: {error}", err=True)
+        typer.echo(f"Error: {told(error)}", err=True)
         sys.exit(1)
     finally:
         log.removeHandler(handler)
+        signal.signal(signal.SIGTERM, before)

@@ -9,7 +9,7 @@ from typing import Any
 from xlal import formats
 from xlal.errors import XlalError
 from xlal.progress import log
-from xlal.storage import cache_folder
+from xlal.storage import atomic, cache_folder, locked, remove
 from xlal.text.sentence import Corpus
 
 
@@ -30,31 +30,46 @@ class Published:
     def digest(self) -> str:
         """The SHA-256 of the file that `fetch` gives, with no download."""
         copy = self.local_copy()
-        return hashlib.sha256(copy.read_bytes()).hexdigest() if copy else self.sha256
+        return _checksum(copy) if copy else self.sha256
 
     def fetch(self) -> Path:
         if copy := self.local_copy():
             if self.digest() != self.sha256:
                 log.warning("%s differs from the published file, so scores may differ too.", copy)
             return copy
+        target = cache_folder() / "corpora" / self.sha256[:16] / Path(self.path).name
+        if _checksum(target) != self.sha256:
+            with locked(target.parent.with_suffix(".lock")):
+                if _checksum(target) != self.sha256:
+                    for left in target.parent.glob("tmp*"):  # By pooch, if it was killed.
+                        remove(left)
+                    with atomic(target) as draft:
+                        self._download(draft)
+        return target
+
+    def _download(self, path: Path) -> None:
         import pooch
 
-        target = cache_folder() / "corpora" / self.sha256[:16] / Path(self.path).name
-        if not target.exists():
-            log.warning("Downloading %s. %s", self.path, self.licence)
+        log.warning("Downloading %s. %s", self.path, self.licence)
         pooch.get_logger().setLevel("WARNING")
         try:
-            return Path(pooch.retrieve(self.url, f"sha256:{self.sha256}", target.name, target.parent))
+            pooch.retrieve(self.url, f"sha256:{self.sha256}", path.name, path.parent)
         except ValueError as error:
             raise XlalError(
                 f"{self.url} does not match its pinned checksum, and was not kept. "
                 "Try again; if it recurs, the network or the server is changing the file."
             ) from error
         except OSError as error:
+            if error.errno:  # The disk's. Those of the network have none.
+                raise
             raise XlalError(
                 f"Cannot download {self.url} ({type(error).__name__}). Check the connection, or save "
                 f"the file as {self.path} in a folder and set XLAL_DATA to that folder."
             ) from error
+
+
+def _checksum(path: Path) -> str | None:
+    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else None
 
 
 Data = str | Path | Published | Corpus

@@ -1,7 +1,6 @@
 """Open and save Hugging Face checkpoints, with no pickles and no remote code."""
 
 import re
-import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,19 +8,21 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub import try_to_load_from_cache
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 from transformers import (
     AutoModelForMaskedLM,
     AutoModelForTokenClassification,
-    AutoTokenizer,
     PreTrainedModel,
     PreTrainedTokenizerBase,
 )
 from transformers.utils import logging as transformers_logging
 
 from xlal.errors import XlalError
+from xlal.model.tokenizer import load_tokenizer
+from xlal.storage import remedy
 
 HUB_NAME = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*")
 _LOADING = threading.Lock()  # transformers patches torch while it loads.
@@ -31,7 +32,7 @@ def load(name: str | Path, *, trained: bool) -> tuple[PreTrainedModel, PreTraine
     """A token classifier in fp32. Unless it must be `trained`, a bare encoder will do."""
     with _opening(name):
         model, whole = _weights(AutoModelForTokenClassification, name)
-        tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True, trust_remote_code=False)
+        tokenizer = load_tokenizer(name)
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise XlalError(f"{name} has no tokenizer. Save the model's tokenizer in the same folder.")
     if trained and not whole:
@@ -56,23 +57,17 @@ def save(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, folder: Pat
     with _quiet():
         model.save_pretrained(folder)
         tokenizer.save_pretrained(folder)
-    # safetensors writes files that only their owner can read.
-    for weights in folder.glob("*.safetensors"):
-        shutil.copymode(folder / "config.json", weights)
 
 
 def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:
-    path.touch()
-    mode = path.stat().st_mode
     save_file(tensors, path)
-    path.chmod(mode)
 
 
 def load_tensors(path: Path) -> dict[str, Tensor]:
     try:
         return load_file(path)
     except (OSError, SafetensorError) as error:
-        raise XlalError(f"{path} is missing or damaged. Copy the model again.") from error
+        raise XlalError(f"{path} is missing or damaged. {remedy(path)}") from error
 
 
 def _weights(kind: Any, name: str | Path) -> tuple[PreTrainedModel, bool]:
@@ -85,17 +80,39 @@ def _weights(kind: Any, name: str | Path) -> tuple[PreTrainedModel, bool]:
 
 @contextmanager
 def _opening(name: str | Path) -> Iterator[None]:
-    if not Path(name).is_dir() and not HUB_NAME.fullmatch(str(name)):
+    path = Path(name)
+    if not path.is_dir() and (path.exists() or not HUB_NAME.fullmatch(str(name))):
         raise XlalError(f"Cannot open the model {name}: there is no such folder.")
+    if path.is_dir() and not any(path.glob("*.safetensors")) and not (path / "config.json").exists():
+        raise XlalError(
+            f"Cannot open the model {name}: it holds none. Give the folder of a model, a project or a "
+            "finished run."
+        )
     try:
         with _LOADING, _quiet():
             yield
-    except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
+    except MemoryError:
+        raise
+    except Exception as error:  # Damaged files give every kind, and from tokenizers the bare one.
         cause = str(error).strip().partition("\n")[0]
-        raise XlalError(
-            f"Cannot open the model {name}. Give a folder with safetensors weights and a tokenizer, or a "
-            f"Hugging Face name (which needs the network the first time).\nCause: {cause}"
-        ) from error
+        raise XlalError(f"Cannot open the model {name}. {_advice(name)}\nCause: {cause}") from error
+
+
+def _advice(name: str | Path) -> str:
+    if (folder := Path(name)).is_dir():
+        return (
+            "It needs config.json, safetensors weights and a tokenizer, and one is missing or damaged. "
+            + remedy(folder)
+        )
+    if isinstance(config := try_to_load_from_cache(str(name), "config.json"), str):
+        return (
+            "It needs safetensors weights, and the network until they are downloaded. "
+            f"If its download is damaged, delete {Path(config).parents[2]}."
+        )
+    return (
+        "There is no such folder, and it could not be downloaded from Hugging Face. Check the name and the "
+        "connection, or download it elsewhere and give its folder."
+    )
 
 
 @contextmanager

@@ -18,8 +18,7 @@ class Origin:
     def read(cls, folder: str | Path) -> "Origin | None":
         if not (path := Path(folder, FILE)).is_file():
             return None
-        content = read_versioned(path, FORMAT)
-        return cls(content["base"], content["english"])
+        return read_versioned(path, FORMAT, lambda found: cls(str(found["base"]), bool(found["english"])))
 
     def write(self, folder: Path) -> None:
         write_json(folder / FILE, {"format": FORMAT} | asdict(self))

@@ -1,5 +1,6 @@
 """A packet as a workbook: a row to a question, and a column of names to each type."""
 
+import io
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -44,7 +45,9 @@ def write(project: Project, packet: Packet, path: Path) -> None:
     book = Workbook()
     _guide(book.active, project, packet)
     _questions(book.create_sheet("Questions"), project, packet)
-    book.save(path)
+    # Saved straight to a full disk, its archive would fail again as it is collected.
+    book.save(packed := io.BytesIO())
+    path.write_bytes(packed.getvalue())
 
 
 def _guide(sheet: Any, project: Project, packet: Packet) -> None:

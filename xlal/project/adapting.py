@@ -3,7 +3,7 @@
 import shutil
 import threading
 
-from xlal.errors import XlalError
+from xlal.errors import XlalError, told
 from xlal.model import masked_lm, saved
 from xlal.model.adaptation import Adaptation
 from xlal.model.hardware import release_memory
@@ -30,8 +30,8 @@ def adapt(project: Project, prepared: Adaptation | None = None) -> None:
         (prepared or _prepare(project, saved.load(project.folder / SOURCE))).make(project.adapted)
         remove(project.adapting_note)
     except (XlalError, OSError, RuntimeError, MemoryError) as error:
-        log.warning("The source is not adapted to the text, which costs accuracy. %s", error)
-        write_text(project.adapting_note, str(error))
+        log.warning("The source is not adapted to the text, which costs accuracy. %s", told(error))
+        write_text(project.adapting_note, told(error))
 
 
 def _prepare(project: Project, source: Tagger) -> Adaptation:

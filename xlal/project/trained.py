@@ -26,7 +26,8 @@ class Trained(BaseModel):
     @classmethod
     def read(cls, project: Project) -> "Trained | None":
         path = project.folder / MODEL / FILE
-        return cls(**read_versioned(path, FORMAT)) if path.is_file() else None
+        mend = f"Delete {path.parent}, and run xlal train again."
+        return read_versioned(path, FORMAT, cls.model_validate, mend) if path.is_file() else None
 
     def write(self, folder: Path) -> None:
         write_json(folder / FILE, {"format": FORMAT} | self.model_dump())

@@ -3,9 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from xlal.errors import XlalError
 from xlal.learning.consolidation import consolidate
 from xlal.model import saved
 from xlal.model.tagger import Tagger
@@ -17,7 +14,7 @@ from xlal.project.folder import MODEL, Project
 from xlal.project.history import Kind
 from xlal.project.pupil import Pupil, rename_labels
 from xlal.project.trained import Trained, changes_since
-from xlal.storage import atomic, remove, remove_drafts, write_text
+from xlal.storage import atomic, locked, remove, remove_drafts, write_text
 
 # Consolidation learns from a sample of the pool, and this is enough to draw it from.
 MOST_WORDS = 200_000
@@ -28,24 +25,22 @@ SNAPSHOT, BEGUN = "training.snapshot", "training.txt"
 
 def train(project: Project) -> Path:
     """Train on the answers as they now stand. A session can go on meanwhile."""
-    try:
-        with FileLock(project.folder / ".training.lock", timeout=0):
-            remove_drafts(project.folder, f"{MODEL}*")
-            remove_drafts(project.cache, "training.*")
-            trained = Trained.read(project)
-            current = trained if trained and not changes_since(project, trained.through) else None
-            if not (current and current.adapted):
-                adapt(project)
-            if current and (current.adapted or not project.adapted.exists()):
-                log.info("The model has learnt every answer already.")
-                rescore(project)
-            else:
-                through = _interrupted_at(project) or project.history.through
-                write_text(project.cache / BEGUN, f"{through} {lists.stamp(project) or ''}")
-                with Project(project.folder, through=through) as frozen:
-                    _train(frozen, project)
-    except Timeout as error:
-        raise XlalError(f"{project.folder} is being trained already. Wait for that to end.") from error
+    busy = f"{project.folder} is being trained already. Wait for that to end."
+    with locked(project.folder / ".training.lock", busy):
+        remove_drafts(project.folder, f"{MODEL}*")
+        remove_drafts(project.cache, "training.*")
+        trained = Trained.read(project)
+        current = trained if trained and not changes_since(project, trained.through) else None
+        if not (current and current.adapted):
+            adapt(project)
+        if current and (current.adapted or not project.adapted.exists()):
+            log.info("The model has learnt every answer already.")
+            rescore(project)
+        else:
+            through = _interrupted_at(project) or project.history.through
+            write_text(project.cache / BEGUN, f"{through} {lists.stamp(project) or ''}")
+            with Project(project.folder, through=through) as frozen:
+                _train(frozen, project)
     return project.folder / MODEL
 
 
@@ -116,11 +111,9 @@ def _train(project: Project, latest: Project) -> None:
     if trained.f1:
         facts.append(f"Entity F1 is {trained.f1} on {trained.sentences:,} held-out sentences.")
     relisted = stamp != getattr(Trained.read(project), "lists", None)
-    # The old model goes only when the new one is whole.
-    with atomic(project.folder / MODEL) as draft:
+    with atomic(project.folder / MODEL, over_folder=True) as draft:
         model.save(draft, facts)
         trained.write(draft)
-        remove(project.folder / MODEL)
     remove(project.cache / SNAPSHOT)
     if not (kept := Scores.read(latest)) or kept.through < history.through + relisted:
         scoring.scores(pupil).write(project)

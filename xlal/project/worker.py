@@ -15,12 +15,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from filelock import FileLock
-
-from xlal.errors import XlalError
+from xlal.errors import XlalError, told
+from xlal.process import spare_the_collector
 from xlal.project.cached import Cached, Plan, Scores
 from xlal.project.folder import Project
-from xlal.storage import remove_drafts, write_text
+from xlal.storage import locked, remove_drafts, write_text
 
 CHANGES_PER_REFIT = 10
 # Otherwise each chore is done only as often as keeps it to this share of the time.
@@ -107,6 +106,7 @@ def report(doing: str | None, error: str | None = None) -> None:
 
 
 def main(folder: Path, strategy: str, options: Collection[str]) -> NoReturn:
+    spare_the_collector()
     # On Windows, libraries that look at standard input as they load would hang while it is being read.
     parent = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -119,10 +119,10 @@ def main(folder: Path, strategy: str, options: Collection[str]) -> NoReturn:
     while True:
         try:
             # A second session on the project uses the first one's plans, and takes over when that ends.
-            with FileLock(folder / ".model.lock"), Project(folder) as project:
+            with locked(folder / ".model.lock"), Project(folder) as project:
                 work(project, strategy, options)
         except (XlalError, OSError) as error:
-            report(None, str(error))
+            report(None, told(error))
             time.sleep(RETRY_SECONDS)
 
 

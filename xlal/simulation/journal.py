@@ -1,14 +1,17 @@
 """A run's folder: what it has been told so far, so that it can go on after an interruption."""
 
+import hashlib
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
 from xlal.errors import XlalError
+from xlal.evaluation.results import Run
 from xlal.learning.answers import Answer
 from xlal.learning.loop import Loop
 from xlal.query.beliefs import Question
@@ -20,6 +23,7 @@ METHOD = 3  # Raise it when runs would come out differently, so that old and new
 SETTINGS = "settings.json"
 PROGRESS = "progress.safetensors"
 RESULT = "run.json"
+_RUN = TypeAdapter(Run)
 
 
 @dataclass
@@ -36,7 +40,7 @@ def claim(runs: dict[Path, dict[str, Any]], data: dict[str, Any]) -> None:
     """Start a recipe's runs with these settings, unless others have begun there, or on other `data`."""
     wanted = {"format": FORMAT, "xlal's method": METHOD, **data}
     for begun in sorted(next(iter(runs)).parents[1].glob(f"*/*/{PROGRESS}")):
-        found = read_versioned(begun.with_name(SETTINGS), FORMAT)
+        found = read_versioned(begun.with_name(SETTINGS), FORMAT, mend=_again(begun.parent))
         shared = wanted | runs.get(begun.parent, {})
         if changed := [key for key in shared if found.get(key) != shared[key]]:
             raise XlalError(
@@ -53,8 +57,9 @@ def save(folder: Path, loop: Loop, curve: list[dict[str, Any]]) -> None:
         "curve": curve,
         "passed": int(loop.passed),
     }
+    text = json.dumps(state)
     with atomic(folder / PROGRESS) as draft:
-        save_file({"guesses": loop.guesses}, draft, {"state": json.dumps(state)})
+        save_file({"guesses": loop.guesses}, draft, {"state": text, "sha256": _checksum(text, loop.guesses)})
     lines = (json.dumps(_described(answer, loop), ensure_ascii=False) + "\n" for answer in loop.answers)
     write_text(folder / "answers.jsonl", "".join(lines))
 
@@ -62,11 +67,15 @@ def save(folder: Path, loop: Loop, curve: list[dict[str, Any]]) -> None:
 def restore(folder: Path) -> Progress:
     if not (folder / PROGRESS).exists():
         return Progress()
+    damaged = f"{folder / PROGRESS} is damaged. {_again(folder)}"
     try:
         with safe_open(folder / PROGRESS, "numpy") as stored:
-            state, guesses = json.loads(stored.metadata()["state"]), stored.get_tensor("guesses")
-    except SafetensorError as error:
-        raise XlalError(f"{folder / PROGRESS} is damaged. Delete it, and the run starts again.") from error
+            noted, guesses = stored.metadata() or {}, stored.get_tensor("guesses")
+        state, checksum = json.loads(noted["state"]), _checksum(noted["state"], guesses)
+    except (SafetensorError, ValueError, KeyError, TypeError) as error:
+        raise XlalError(damaged) from error
+    if noted.get("sha256", checksum) != checksum:  # Older runs have none.
+        raise XlalError(damaged)
     answers = [
         Answer(Question(**answer["question"]), answer["start"], tuple(answer["tags"]), answer["confirmed"])
         for answer in state["answers"]
@@ -79,7 +88,12 @@ def finish(folder: Path, result: dict[str, Any]) -> None:
 
 
 def result(folder: Path) -> dict[str, Any] | None:
-    return read_versioned(folder / RESULT, FORMAT)["run"] if (folder / RESULT).exists() else None
+    def checked(content: Any) -> Any:
+        _RUN.validate_python(content["run"])
+        return content["run"]
+
+    path, mend = folder / RESULT, "Delete it, and run the simulation again, which keeps its answers."
+    return read_versioned(path, FORMAT, checked, mend) if path.exists() else None
 
 
 def is_finished(folder: Path, consolidate: bool) -> bool:
@@ -102,6 +116,14 @@ def delivered(folder: Path) -> Path | None:
         raise XlalError(f"{folder} holds {1 + len(others)} runs. Name the folder of one, such as {first}.")
     run = result(first)
     return first / ("model" if run["consolidated"] else "head") if run else None
+
+
+def _again(folder: Path) -> str:
+    return f"Delete {folder}, and that run starts again."
+
+
+def _checksum(state: str, guesses: Floats) -> str:
+    return hashlib.sha256(state.encode() + guesses.tobytes()).hexdigest()
 
 
 def _described(answer: Answer, loop: Loop) -> dict[str, Any]:

@@ -99,9 +99,8 @@ class Run:
     def deliver_head(self, source: Path) -> Prediction:
         """Save `head/`, over the copy of the source that the runs share."""
         if isinstance(tagger := self.loop.fit.tagger, HeadTagger):
-            with atomic(self.folder / "head") as draft:
+            with atomic(self.folder / "head", over_folder=True) as draft:
                 replace(tagger, description=self._description()).save_over(draft, source)
-                remove(self.folder / "head")
         return self.latest
 
     def conclude(self, delivered: Prediction) -> dict[str, Any]:

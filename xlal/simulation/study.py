@@ -8,8 +8,6 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from xlal.errors import XlalError
 from xlal.evaluation.report import ranked_results, write_report
 from xlal.learning.learners import learner_named
@@ -27,7 +25,7 @@ from xlal.simulation.cluster import Cluster
 from xlal.simulation.plan import Plan, Start, share_source, slug
 from xlal.simulation.recipes import Recipe
 from xlal.simulation.run import Bench
-from xlal.storage import remove_drafts, write_json, write_text
+from xlal.storage import locked, remove_drafts, write_json, write_text
 
 RESULTS, REPORT, MARK = "results.json", "report.html", ".xlal"
 
@@ -59,13 +57,8 @@ class Study:
         starts = [self._start(recipe, own[0], load) for recipe, own in zip(self.recipes, plans, strict=True)]
         heirs = [self._heir(recipe, own[0]) for recipe, own in zip(self.recipes, plans, strict=True)]
         write_text(self.out / MARK, "This folder holds simulations by xlal.\n")
-        try:
-            lock = FileLock(self.out / ".lock", timeout=0).acquire()
-        except Timeout as error:
-            raise XlalError(
-                f"Another simulation is writing to {self.out}. Wait, or choose another --out."
-            ) from error
-        with lock:
+        busy = f"Another simulation is writing to {self.out}. Wait, or choose another --out."
+        with locked(self.out / ".lock", busy):
             unfinished = [self._claim(start, own) for start, own in zip(starts, plans, strict=True)]
             try:
                 with cluster or nullcontext():
