@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 import numpy as np
@@ -42,8 +43,15 @@ def test_strategies_see_calibrated_marginals_given_the_answers(loop, task):
     temperature = loop.fit.tagger.temperature
     assert temperature not in (1, task.source.temperature)
     raw = loop.fit.chain(task.pool).given(loop.evidence.allowed).marginals()
-    np.testing.assert_allclose(loop.marginals, calibration.scaled(raw, temperature))
+    np.testing.assert_allclose(loop.marginals, calibration.scaled(raw, temperature), atol=1e-6)
     assert not loop.marginals[~loop.evidence.allowed].any()
+
+
+def test_a_loop_made_from_the_answers_on_any_number_of_threads_is_the_same(loop, task, monkeypatch):
+    monkeypatch.setattr(learners, "_threads", lambda: ThreadPoolExecutor(5))
+    again = Loop(task, answers=loop.answers, guesses=loop.guesses)
+    np.testing.assert_array_equal(again.marginals, loop.marginals)
+    assert list(islice(again.propose(), 30)) == list(islice(loop.propose(), 30))
 
 
 def test_few_answers_keep_the_sources_temperature(task, pool):
@@ -56,7 +64,7 @@ def test_calibration_never_scores_a_sentence_with_a_head_that_learnt_from_it(loo
     sentence = np.flatnonzero(loop.pool.sentence_of == loop.pool.sentence_of[word])
     allowed[np.intersect1d(sentence, loop.evidence.told)] = np.eye(len(task.tagset), dtype=bool)[7]
     changed = type(loop.evidence)(allowed, loop.evidence.asked)
-    before, after = (learners._out_of_fold(task, evidence) for evidence in (loop.evidence, changed))
+    before, after = (learners.held_out(task, evidence) for evidence in (loop.evidence, changed))
     np.testing.assert_array_equal(before[word], after[word])
     assert not np.array_equal(before, after)
 

@@ -7,7 +7,10 @@ import numpy as np
 from scipy.special import entr
 
 from xlal.chain import kernels
-from xlal.text.layout import Flags, Floats, Ints, openings, sums
+from xlal.chain.lanes import Lanes
+from xlal.text.layout import Flags, Floats, Ints, openings, runs, sums
+
+WORDS_AT_ONCE = 8192
 
 
 class Posterior(NamedTuple):
@@ -43,7 +46,7 @@ class Chain:
         before, after = np.indices((scores.shape[1],) * 2)
         inside = (after > 0) & (after % 2 == 0)
         illegal = inside & (before != after) & (before != after - 1)
-        scores = scores.astype(np.float64)
+        scores = scores.astype(np.result_type(scores, np.float32), order="C")
         scores[openings(bounds) if opening is None else opening, 2::2] = -np.inf
         learnt = np.zeros(illegal.shape) if transitions is None else transitions.astype(np.float64)
         return cls(scores, np.where(illegal, -np.inf, learnt), bounds)
@@ -54,13 +57,23 @@ class Chain:
 
     def tempered(self, temperature: float) -> "Chain":
         """Each path's probability to the power 1/T, and normalised again."""
-        return Chain(self.scores / temperature, self.transitions / temperature, self.bounds)
+        return Chain(self.scores / float(temperature), self.transitions / temperature, self.bounds)
 
-    def posterior(self) -> Posterior:
-        return Posterior(*kernels.forward_backward(self.scores, self.transitions, self.bounds))
+    def posterior(self, dtype: type[np.floating] = np.float64) -> Posterior:
+        """Worked out in double precision, whatever `dtype` the marginals are kept in."""
+        log_partition, marginals = np.zeros(len(self.bounds) - 1), np.empty(self.scores.shape, dtype)
+        moves = np.zeros(self.transitions.shape)
+        for first, stop in runs(self.bounds, WORDS_AT_ONCE):
+            lanes = Lanes(self.bounds[first : stop + 1])
+            scores = self.scores.take(lanes.words, axis=0).T.astype(np.float64, order="C")
+            logs, found, moved = lanes.posterior(scores, self.transitions)
+            log_partition[first:stop] = np.bincount(lanes.sentences, logs, stop - first)
+            marginals[lanes.words] = found.T
+            moves += moved
+        return Posterior(log_partition, marginals, moves)
 
-    def marginals(self) -> Floats:
-        return self.posterior().marginals
+    def marginals(self, dtype: type[np.floating] = np.float64) -> Floats:
+        return self.posterior(dtype).marginals
 
     def best_path(self) -> Ints:
         return kernels.viterbi(self.scores, self.transitions, self.bounds)

@@ -3,58 +3,8 @@
 import numpy as np
 from numba import njit
 
+from xlal.chain.lanes import LOWEST_DOUBLE
 from xlal.text.layout import Floats, Ints
-
-# Keeps a possible tag from underflowing to an impossible one, should a mask leave nothing better.
-LOWEST_SCORE = -200.0
-
-
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "arcp"})
-def forward_backward(scores: Floats, transitions: Floats, bounds: Ints) -> tuple[Floats, Floats, Floats]:
-    """Log partition `[sentences]`, marginals `[words, tags]` and expected moves `[tags, tags]`."""
-    words, tags = scores.shape
-    top_move = transitions.max()
-    moves = np.exp(transitions - top_move)
-    arrivals = np.ascontiguousarray(moves.T)
-    log_partition = np.zeros(len(bounds) - 1)
-    marginals = np.empty((words, tags))  # Holds the forward probabilities until the backward pass.
-    weights = np.empty((words, tags))
-    pairs = np.zeros((tags, tags))
-    behind, ahead = np.empty(tags), np.empty(tags)
-    for sentence in range(len(bounds) - 1):
-        start, stop = bounds[sentence], bounds[sentence + 1]
-        for word in range(start, stop):
-            top = -np.inf
-            for tag in range(tags):
-                top = max(top, scores[word, tag])
-            total = 0.0
-            for tag in range(tags):
-                score = scores[word, tag]
-                weights[word, tag] = 0.0 if score == -np.inf else np.exp(max(score - top, LOWEST_SCORE))
-                reach = 1.0
-                if word > start:
-                    reach = 0.0
-                    for before in range(tags):
-                        reach += marginals[word - 1, before] * arrivals[tag, before]
-                marginals[word, tag] = reach * weights[word, tag]
-                total += marginals[word, tag]
-            for tag in range(tags):
-                marginals[word, tag] /= total
-                weights[word, tag] /= total
-            log_partition[sentence] += np.log(total) + top + (top_move if word > start else 0.0)
-        behind[:] = 1.0
-        for word in range(stop - 1, start, -1):
-            for tag in range(tags):
-                ahead[tag] = weights[word, tag] * behind[tag]
-            for before in range(tags):
-                forward = marginals[word - 1, before]
-                total = 0.0
-                for tag in range(tags):
-                    total += moves[before, tag] * ahead[tag]
-                    pairs[before, tag] += forward * ahead[tag]
-                behind[before] = total
-                marginals[word - 1, before] = forward * total
-    return log_partition, marginals, pairs * moves
 
 
 @njit(cache=True, nogil=True)
@@ -94,7 +44,7 @@ def onward(scores: Floats, moves: Floats, bounds: Ints) -> Floats:
                     rest = 1.0 if word == stop - 1 else 0.0
                     for after in range(tags):
                         rest += moves[tag, after] * shares[word, after]
-                    shares[word - 1, tag] = np.exp(max(scores[word, tag] - top, LOWEST_SCORE)) * rest
+                    shares[word - 1, tag] = np.exp(max(scores[word, tag] - top, LOWEST_DOUBLE)) * rest
                     total += shares[word - 1, tag]
             for tag in range(tags):
                 shares[word - 1, tag] /= total

@@ -1,10 +1,12 @@
 """Ways to learn from the answers so far: the fast head, or fine-tuning the whole network."""
 
 from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+import torch
 
 from xlal.chain import Chain
 from xlal.errors import XlalError
@@ -58,10 +60,13 @@ def bagged(task: Task, evidence: Evidence, rng: np.random.Generator) -> Chain:
 
 
 def head(task: Task, evidence: Evidence, guesses: Floats) -> Fit:
-    fitted = fit_head(task, evidence)
     temperature, marginals = task.source.temperature, None
-    if np.count_nonzero(evidence.asked) >= calibration.FEWEST_WORDS:
-        temperature = _temperature(task, evidence, marginals := held_out(task, evidence))
+    with _threads() as threads:
+        fitting = threads.submit(fit_head, task, evidence)
+        if np.count_nonzero(evidence.asked) >= calibration.FEWEST_WORDS:
+            marginals = _out_of_fold(task, evidence, threads)
+            temperature = _temperature(task, evidence, marginals)
+        fitted = fitting.result()
     tagger = HeadTagger(
         task.source.network, task.tagset, temperature, featuriser=task.featuriser, head=fitted
     )
@@ -96,19 +101,30 @@ def learner_named(name: str) -> Learner:
 
 def held_out(task: Task, evidence: Evidence) -> Floats:
     """Out-of-fold marginals, fitted only if the evidence has none. They are flat far from any answer."""
-    return _out_of_fold(task, evidence) if evidence.held_out is None else evidence.held_out
+    with _threads() as threads:
+        return _out_of_fold(task, evidence, threads)
 
 
-def _out_of_fold(task: Task, evidence: Evidence) -> Floats:
+def _threads() -> ThreadPoolExecutor:
+    """A fit keeps to one thread, so it comes out the same however many there are."""
+    return ThreadPoolExecutor(torch.get_num_threads())
+
+
+def _out_of_fold(task: Task, evidence: Evidence, threads: Executor) -> Floats:
     """For each word with an answer, its marginals from a head that saw no answer in its sentence."""
+    if evidence.held_out is not None:
+        return evidence.held_out
     told, (allowed, anchors) = evidence.told, anchored(task.pool, evidence)
     sentences, sentence_of = np.unique(task.pool.layout.sentence_of[told], return_inverse=True)
     folds = (np.random.default_rng(task.seed).permutation(len(sentences)) % FOLDS)[sentence_of]
     marginals = np.full(evidence.allowed.shape, 1 / len(task.tagset), np.float32)
-    for fold in range(FOLDS if len(sentences) >= FOLDS else 0):
-        rest = Fragments(task.pool, allowed, np.r_[told[folds != fold], anchors])
+
+    def judge(fold: int) -> None:
+        rest = Fragments(task.pool, allowed, np.r_[told[folds != fold], anchors]).fit(FOLD_STEPS)
         held = Fragments(task.pool, allowed, told[folds == fold])
-        marginals[held.words] = held.chain(rest.fit(FOLD_STEPS)).marginals()
+        marginals[held.words] = held.marginals(rest)
+
+    list(threads.map(judge, range(FOLDS if len(sentences) >= FOLDS else 0)))
     return marginals
 
 

@@ -56,7 +56,7 @@ class Loop:
         for answer in answers:
             self.record(answer)
         if guesses is None:
-            guesses = learners.zero_shot(task).chain(task.pool).marginals()
+            guesses = learners.zero_shot(task).chain(task.pool).marginals(np.float32)
         self.guesses = guesses.astype(np.float32)
         self.refit()
 
@@ -119,8 +119,8 @@ class Loop:
         else:
             self.fit = learners.zero_shot(self.task)
         self.chain = self.fit.chain(self.task.pool).given(self.evidence.allowed)
-        marginals = self.chain.marginals()
-        self.guesses[self.open] = marginals[self.open]
+        marginals = self.chain.marginals(np.float32)
+        np.copyto(self.guesses, marginals, where=self.open[:, None])
         self.marginals = calibration.scaled(marginals, self.fit.tagger.temperature)
 
     def held_out(self) -> Floats:

@@ -4,17 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from xlal.errors import XlalError
 from xlal.lists.entries import spellings
 from xlal.lists.matching import Names
 from xlal.lists.reading import read_all
 from xlal.model import labels
-from xlal.model.encoding_cache import encode_cached
+from xlal.model.encoding_cache import project_pool, project_text
 from xlal.model.features import Features, Featuriser, Projected
 from xlal.model.lexical import CaseHabits
-from xlal.model.projection import Projection
 from xlal.model.subwords import Coverage
 from xlal.model.tagger import Tagger
 from xlal.progress import log
@@ -53,8 +50,7 @@ class Task:
         if projected is None:
             for weakness in weaknesses(source, Coverage.of(layout, source.network.tokenizer), self.tagset):
                 log.warning("%s", weakness)
-            encoding = encode_cached(source.network, layout)
-            projected = Projected.of(encoding, Projection.fit(encoding.states, np.random.default_rng(seed)))
+            projected = project_pool(source.network, layout, seed)
         self.featuriser = Featuriser(
             source.network, self.tagset, projected.projection, CaseHabits.fit(layout), names
         )
@@ -63,7 +59,8 @@ class Task:
     def features(self, sentences: Sequence[Sentence]) -> Features:
         """For another text that will be scored again and again."""
         layout = Layout(sentences)
-        return self.featuriser(layout, encode_cached(self.source.network, layout))
+        projected = project_text(self.source.network, layout, self.featuriser.projection)
+        return self.featuriser.of_projected(layout, projected)
 
 
 def read_names(files: Sequence[str | Path], types: Sequence[str], encoding: str = "utf-8") -> Names:

@@ -27,5 +27,6 @@ def fit_temperature(marginals: Floats, gold: Ints) -> float | None:
 
 
 def scaled(marginals: Floats, temperature: float) -> Floats:
-    powers = marginals ** (1 / temperature)
-    return powers / powers.sum(axis=1, keepdims=True)
+    powers = marginals ** (1 / float(temperature))
+    powers /= np.einsum("wt->w", powers)[:, None]  # Several times as quick as `sum`, on such short rows.
+    return powers

@@ -13,13 +13,16 @@ from xlal.model import labels, lexical
 from xlal.model.encoder import Encoding
 from xlal.model.lexical import CaseHabits
 from xlal.model.network import Network
+from xlal.model.products import by_word
 from xlal.model.projection import Projection
 from xlal.text.layout import Floats, Ints, Layout
+from xlal.text.mapped import chunks, gathered
 from xlal.text.tags import TagSet
 
 OWN_GAIN = 3.0
 NEIGHBOUR_GAIN = 1.5
 NEIGHBOUR_AXES = 96
+NUMBERS_AT_ONCE = 400_000
 # How far a match moves the source's log-probabilities. Chosen without test sets: see docs/lists.md.
 NUDGES = {Kind.SAME: 9.0, Kind.PATTERN: 9.0, Kind.AFFIXED: 6.0, Kind.SMALL: 3.0}
 
@@ -52,12 +55,44 @@ class Features:
 
     def dense(self, words: Ints) -> Tensor:
         """Each word's vector, then its neighbours' top axes."""
-        parts = [torch.from_numpy(self.vectors[words]).float() * OWN_GAIN]
-        for offset in (-1, 1):
-            neighbours, exists = self.layout.neighbours(words, offset)
-            gains = torch.from_numpy(exists)[:, None] * NEIGHBOUR_GAIN
-            parts.append(torch.from_numpy(self.vectors[neighbours, :NEIGHBOUR_AXES]).float() * gains)
-        return torch.cat(parts, dim=1)
+        beside = [self.layout.neighbours(words, offset) for offset in (-1, 1)]
+        rows, places = np.unique([words, *(neighbours for neighbours, _ in beside)], return_inverse=True)
+        vectors = gathered(self.vectors, rows)
+        parts = [vectors[places[0]], *(vectors[each, :NEIGHBOUR_AXES] for each in places[1:])]
+        for part, (_, exists) in zip(parts[1:], beside, strict=True):
+            part[~exists] = 0
+        gains = torch.from_numpy(_gains(sum(part.shape[1] for part in parts)))
+        return torch.from_numpy(np.hstack(parts)).float().mul_(gains)
+
+    def times(self, weights: Floats, projection: Projection | None = None) -> Floats:
+        """`dense(every word) @ weights`. With a `projection`, `vectors` are states not yet projected."""
+        own, beside = _widths(len(weights))
+        maps = np.split(weights * _gains(len(weights))[:, None], [own, own + beside])
+        if projection:
+            maps = [projection.matrix[:, : len(each)] @ each for each in maps]
+        maps = [np.ascontiguousarray(each.T, np.float32) for each in maps]
+        origins = [(each @ projection.mean)[:, None] if projection else 0 for each in maps]
+        follows = np.ones(self.layout.size + 1, bool)
+        follows[self.layout.bounds] = False
+        found = np.zeros((weights.shape[1], self.layout.size + 2), np.float32)  # With a word's margin.
+        for start, chunk in chunks(self.vectors, NUMBERS_AT_ONCE // self.vectors.shape[1]):
+            rows, stop = torch.from_numpy(chunk).float().contiguous().numpy(), start + len(chunk)
+            itself, to_next, to_last = (by_word(m, rows) - o for m, o in zip(maps, origins, strict=True))
+            found[:, start + 1 : stop + 1] += itself
+            found[:, start + 2 : stop + 2] += to_next * follows[start + 1 : stop + 1]
+            found[:, start:stop] += to_last * follows[start:stop]
+        return found[:, 1:-1].T
+
+
+def _widths(columns: int) -> tuple[int, int]:
+    """Of so many dense features, how many are the word's own, and how many each neighbour's."""
+    beside = min(columns // 3, NEIGHBOUR_AXES)
+    return columns - 2 * beside, beside
+
+
+def _gains(columns: int) -> Floats:
+    own, beside = _widths(columns)
+    return np.repeat(np.array([OWN_GAIN, NEIGHBOUR_GAIN], np.float32), [own, 2 * beside])
 
 
 @dataclass(frozen=True)
@@ -76,16 +111,7 @@ class Featuriser:
     def of_projected(self, layout: Layout, projected: Projected) -> Features:
         matches = self.names.matches(layout)
         scores = self.source.log_probabilities(projected.logits, layout.bounds, self.tagset)
-        keys = lexical.feature_keys(layout, self.habits).ravel()
-        values = np.tile(lexical.VALUES, layout.size)
-        rows = np.arange(layout.size + 1) * len(lexical.VALUES)
-        if matches:
-            words, listed = lexical.listed_keys(layout, matches)
-            keys = np.insert(keys, rows[words + 1], listed)
-            values = np.insert(values, rows[words + 1], lexical.LISTED_VALUE)
-            rows += np.searchsorted(words, np.arange(layout.size + 1))
-        keys, columns = np.unique(keys, return_inverse=True)
-        sparse = csr_array((values, columns, rows), shape=(layout.size, len(keys)))
+        keys, sparse = lexical.feature_matrix(layout, self.habits, matches)
         return Features(layout, nudged(scores, matches, self.tagset), projected.vectors, keys, sparse)
 
 

@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import cached_property
 
 import numpy as np
 from safetensors.numpy import load, save
@@ -21,6 +22,8 @@ from xlal.text.layout import Layout
 SPARE_BYTES = 50_000_000
 TABLE = "CREATE TABLE IF NOT EXISTS arrays (sentence INTEGER PRIMARY KEY, content BLOB NOT NULL)"
 PROJECTION = -1
+
+Rows = dict[int, dict[str, np.ndarray]]
 
 
 def leading(sizes: dict[int, int], words: int) -> list[int]:
@@ -47,37 +50,54 @@ class Encodings:
         else:
             layout = self.layout(self.first)
             encoding = encoder.encode(network, layout)
-            self.projection = Projection.fit(encoding.states, np.random.default_rng(0))
-            rows = _rows(self.first, layout, Projected.of(encoding, self.projection))
-            self._keep(rows | {PROJECTION: vars(self.projection)})
+            fitted = vars(Projection.fit(encoding.states, np.random.default_rng(0)))
+            self._keep({PROJECTION: fitted})
+            # Another process may have been first, and two fits can differ in their axes' signs.
+            self.projection = Projection(**self._fetch([PROJECTION]).get(PROJECTION, fitted))
+            self._keep(self._rows(self.first, layout, encoding))
 
     def layout(self, ids: Sequence[int]) -> Layout:
         return Layout([entry.sentence for entry in self.project.store.entries(ids)])
 
     def has(self, id: int) -> bool:
-        return bool(self._fetch([id]))
+        return bool(self._own([id]))
 
     def read(self, ids: Sequence[int]) -> Projected:
         """These sentences, end to end. Any that the cache lacks are encoded now."""
-        rows = self._fetch(ids)
+        rows = self._own(ids)
         if missing := [id for id in ids if id not in rows]:
             layout = self.layout(missing)
-            projected = Projected.of(encoder.encode(self.network, layout), self.projection)
-            self._keep(new := _rows(missing, layout, projected))
+            self._keep(new := self._rows(missing, layout, encoder.encode(self.network, layout)))
             rows |= new
         logits, vectors = (np.concatenate([rows[id][name] for id in ids]) for name in ("logits", "vectors"))
         return Projected(self.projection, logits, vectors)
 
-    def _fetch(self, ids: Sequence[int]) -> dict[int, dict[str, np.ndarray]]:
+    @cached_property
+    def _mark(self) -> np.ndarray:
+        return np.frombuffer(bytes.fromhex(self.projection.fingerprint()), np.uint8)
+
+    def _rows(self, ids: Sequence[int], layout: Layout, encoding: encoder.Encoding) -> Rows:
+        arrays = encoding.logits, self.projection(encoding.states)
+        parts = zip(ids, *(np.split(array, layout.bounds[1:-1]) for array in arrays), strict=True)
+        return {
+            id: {"logits": logits, "vectors": vectors, "mark": self._mark} for id, logits, vectors in parts
+        }
+
+    def _own(self, ids: Sequence[int]) -> Rows:
+        """Those kept under this projection. A process that outlived the cache's deletion has its own."""
+        return {id: row for id, row in self._fetch(ids).items() if np.array_equal(row["mark"], self._mark)}
+
+    def _fetch(self, ids: Sequence[int]) -> Rows:
         query = "SELECT * FROM arrays WHERE sentence IN (SELECT value FROM json_each(?))"
         with self._database() as database:
             return {id: load(content) for id, content in database.execute(query, [str(list(ids))])}
 
-    def _keep(self, rows: dict[int, dict[str, np.ndarray]]) -> None:
+    def _keep(self, rows: Rows) -> None:
         if shutil.disk_usage(self.project.folder).free > SPARE_BYTES:
             with self._database() as database:
                 contents = ((id, save(arrays)) for id, arrays in rows.items())
-                database.executemany("INSERT OR IGNORE INTO arrays VALUES (?,?)", contents)
+                clash = "IGNORE" if PROJECTION in rows else "REPLACE"
+                database.executemany(f"INSERT OR {clash} INTO arrays VALUES (?,?)", contents)
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
@@ -91,10 +111,3 @@ class Encodings:
         ):
             database.execute(TABLE)
             yield database
-
-
-def _rows(ids: Sequence[int], layout: Layout, projected: Projected) -> dict[int, dict[str, np.ndarray]]:
-    parts = (np.split(array, layout.bounds[1:-1]) for array in (projected.logits, projected.vectors))
-    return {
-        id: {"logits": logits, "vectors": vectors} for id, logits, vectors in zip(ids, *parts, strict=True)
-    }

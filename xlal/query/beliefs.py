@@ -62,12 +62,12 @@ class Beliefs:
     @cached_property
     def begins(self) -> Floats:
         """By word: the probability that a name starts there."""
-        return self.marginals[:, 1::2].sum(axis=1)
+        return np.einsum("wt->w", self.marginals[:, 1::2])
 
     @cached_property
     def continues(self) -> Floats:
         """By word, and 0 past the last: the probability that a name runs on into it."""
-        return np.append(self.marginals[:, 2::2].sum(axis=1), 0)
+        return np.append(np.einsum("wt->w", self.marginals[:, 2::2]), 0)
 
     @cached_property
     def _names_before(self) -> Floats:

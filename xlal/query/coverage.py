@@ -9,6 +9,7 @@ from scipy.cluster.vq import kmeans2, vq
 from xlal.query.beliefs import Beliefs, Question
 from xlal.query.selection import best_in_groups, ranked
 from xlal.text.layout import Flags, Floats, Ints
+from xlal.text.mapped import gathered
 
 SAMPLE = 10_000
 MOST_LABELLED = 2000
@@ -24,7 +25,7 @@ def badge(beliefs: Beliefs, rng: np.random.Generator) -> Iterator[Question]:
     words = rng.permutation(np.flatnonzero(beliefs.open))
     if len(words) > SAMPLE:
         words = words[np.argpartition(-np.einsum("wt,wt->w", excess, excess)[words], SAMPLE)[:SAMPLE]]
-    excess, vectors = excess[words], beliefs.vectors[words].astype(np.float32)
+    excess, vectors = excess[words], gathered(beliefs.vectors, words).astype(np.float32)
     # A gradient is the outer product of these two, so its dot products are the products of theirs.
     squares = (excess**2).sum(axis=1) * (vectors**2).sum(axis=1)
     nearest = np.full(len(words), np.inf)
@@ -72,4 +73,4 @@ def _sample(
 ) -> tuple[Ints, Floats]:
     """Words in a random order, and their vectors."""
     words = rng.choice(np.flatnonzero(among), min(most, int(among.sum())), replace=False)
-    return words, beliefs.vectors[words, :axes].astype(np.float32)
+    return words, gathered(beliefs.vectors[:, :axes], words).astype(np.float32)

@@ -1,6 +1,7 @@
 """How unsure the model is of each word, from its `[words, tags]` marginals."""
 
 from collections.abc import Callable
+from functools import reduce
 
 import numpy as np
 from scipy.special import entr
@@ -11,7 +12,7 @@ Doubt = Callable[[Floats], Floats]
 
 
 def least_confidence(marginals: Floats) -> Floats:
-    return 1 - marginals.max(axis=1)
+    return 1 - reduce(np.maximum, marginals.T)  # Several times as quick as `max`, on such short rows.
 
 
 def entropy(marginals: Floats) -> Floats:

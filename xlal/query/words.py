@@ -1,13 +1,16 @@
 """Scores that add up over a word type, and ask about one or two of its occurrences."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from xlal.query.beliefs import ONCE_LABELLED, Beliefs, Candidates
 from xlal.query.doubt import Doubt, least_confidence
 from xlal.query.selection import best_in_groups
 from xlal.text.layout import Floats, Ints
+from xlal.text.mapped import gathered
 
 SECOND_TAG_SHARE = 0.15
+MOST_COMPARED = 200  # Of a word's occurrences, in finding a typical one.
 
 
 def types(beliefs: Beliefs, doubt: Doubt = least_confidence, *, typical: bool = True) -> Candidates:
@@ -25,17 +28,26 @@ def types(beliefs: Beliefs, doubt: Doubt = least_confidence, *, typical: bool = 
     share = shares[np.arange(len(asked)), second]
     again = share > SECOND_TAG_SHARE
     chosen = np.r_[asked * tags + first, (asked * tags + second)[again]]
+    words = np.flatnonzero(beliefs.open)
+    members = csr_array((np.ones(len(words), bool), (groups[words], words)), (totals.size, len(groups)))
 
     def representative(number: int) -> int:
-        group = np.flatnonzero((groups == chosen[number]) & beliefs.open)
-        vectors, weights = beliefs.vectors[group].astype(np.float32), doubts[group]
-        centre = (weights[:, None] * vectors).sum(axis=0)
-        closeness = (vectors * centre).sum(axis=1) / np.maximum(np.linalg.norm(vectors, axis=1), 1e-9)
+        group = _most_doubtful(members.indices[slice(*members.indptr[chosen[number] :][:2])], doubts)
+        vectors, weights = gathered(beliefs.vectors, group).astype(np.float32), doubts[group]
+        centre = np.einsum("w,wa->a", weights, vectors)
+        lengths = np.sqrt(np.einsum("wa,wa->w", vectors, vectors))
+        closeness = np.einsum("wa,a->w", vectors, centre) / np.maximum(lengths, 1e-9)
         return int(group[np.argmax(weights * closeness)])
 
     most_doubtful = best_in_groups(groups, doubts, totals.size)[chosen]
     scores = np.r_[worth[asked], (worth[asked] * share * ONCE_LABELLED)[again]]
     return Candidates(most_doubtful, most_doubtful + 1, scores, representative if typical else None)
+
+
+def _most_doubtful(group: Ints, doubts: Floats) -> Ints:
+    if len(group) <= MOST_COMPARED:
+        return group
+    return np.sort(group[np.argpartition(-doubts[group], MOST_COMPARED)[:MOST_COMPARED]])
 
 
 def type_worth(beliefs: Beliefs, doubts: Floats) -> Floats:
@@ -58,7 +70,8 @@ def cral(beliefs: Beliefs) -> Candidates:
         group: Ints = words[type_of == asked[number]]
         marginals = beliefs.marginals[group]
         passed_over = np.arange(marginals.shape[1]) != marginals.argmax(axis=1)[:, None]
-        scaled = beliefs.vectors[group] * marginals[:, (marginals * passed_over).sum(axis=0).argmax(), None]
+        confused = (marginals * passed_over).sum(axis=0).argmax()
+        scaled = gathered(beliefs.vectors, group) * marginals[:, confused, None]
         return int(group[np.linalg.norm(scaled - scaled.mean(axis=0), axis=1).argmin()])
 
     starts = words[places[asked]]

@@ -1,8 +1,9 @@
 """Sentences laid end to end, so that a value per word is one flat array."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, count, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,12 @@ def bounds_of(lengths: Sequence[int] | Ints) -> Ints:
 def openings(bounds: Ints) -> Ints:
     """The first word of each stretch that has one."""
     return bounds[:-1][np.diff(bounds) > 0]
+
+
+def runs(bounds: Ints, words: int) -> list[tuple[int, int]]:
+    """One or more runs of whole stretches, of about this many words each: the first and the stop of each."""
+    cuts = np.flatnonzero(np.diff(bounds[:-1] // words)) + 1
+    return list(pairwise([0, *cuts.tolist(), len(bounds) - 1]))
 
 
 def sums(values: Floats | Flags, bounds: Ints) -> Floats:
@@ -46,10 +53,12 @@ class Layout:
 
     @cached_property
     def _types(self) -> tuple[list[str], Ints]:
-        numbers: dict[str, int] = {}
-        words = (composed(word) for sentence in self.sentences for word in sentence.words)
-        type_of = np.fromiter((numbers.setdefault(w, len(numbers)) for w in words), np.int64, self.size)
-        return list(numbers), type_of
+        typed: defaultdict[str, int] = defaultdict(count().__next__)
+        words = chain.from_iterable(sentence.words for sentence in self.sentences)
+        spellings = np.fromiter(map(typed.__getitem__, words), np.int64, self.size)
+        numbers: defaultdict[str, int] = defaultdict(count().__next__)
+        type_of = np.fromiter(map(numbers.__getitem__, map(composed, typed)), np.int64, len(typed))
+        return list(numbers), type_of[spellings]
 
     @property
     def word_types(self) -> list[str]:
@@ -72,8 +81,7 @@ class Layout:
 
     def parts(self, words: int = 50_000) -> list["Layout"]:
         """The text in one or more runs of whole sentences, of about this many words each."""
-        cuts = np.flatnonzero(np.diff(self.bounds[:-1] // words)) + 1
-        return [Layout(self.sentences[a:b]) for a, b in pairwise([0, *cuts, len(self.sentences)])]
+        return [Layout(self.sentences[first:stop]) for first, stop in runs(self.bounds, words)]
 
     def split(self, values: Sequence[str]) -> list[tuple[str, ...]]:
         """Cut a value per word back into sentences."""
