@@ -1,18 +1,20 @@
 """Run the network over a text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
+from torch import Tensor
 
+from xlal.model import hardware
 from xlal.model.network import Network
-from xlal.model.subwords import batches
+from xlal.model.subwords import Window, batches
 from xlal.progress import progress
 from xlal.text.layout import Floats, Ints, Layout
 
-VERSION = 1  # Part of the cache's key: raise it when an encoding would come out differently.
-SUBWORDS_AT_ONCE = {"cpu": 2048, "mps": 4096, "cuda": 16384}
+VERSION = 2  # Part of the cache's key: raise it when an encoding would come out differently.
+SUBWORDS_AT_ONCE = {"int8": 512, "cpu": 2048, "mps": 4096, "cuda": 16384}
 
 
 @dataclass(frozen=True)
@@ -26,33 +28,45 @@ class Encoding:
 def logits(network: Network, layout: Layout) -> Floats:
     """`[words, labels]`"""
     found = np.empty((layout.size, len(network.labels)), np.float32)
-    for words, (read,) in _readings(network, layout, (), "Tagging"):
-        found[words] = read
+
+    def keep(words: Ints, read: list[Tensor]) -> None:
+        found[words] = read[0].cpu().numpy()
+
+    _read(network, layout, (), keep, "Tagging")
     return found
 
 
 def encode(network: Network, layout: Layout) -> Encoding:
-    depth, width = network.model.config.num_hidden_layers, network.model.config.hidden_size
-    layers = [round(depth * third / 3) for third in (1, 2, 3)]
     encoding = Encoding(
         np.empty((layout.size, len(network.labels)), np.float32),
-        np.empty((layout.size, 3 * width), np.float16),
+        np.empty((layout.size, 3 * network.model.config.hidden_size), np.float16),
     )
-    for words, (read, *states) in _readings(network, layout, layers, "Encoding"):
-        encoding.logits[words] = read
-        encoding.states[words] = np.hstack(states)
+
+    def keep(words: Ints, read: list[Tensor]) -> None:
+        logits, last, *means = read
+        encoding.logits[words] = logits.cpu().numpy()
+        encoding.states[words] = torch.cat([*means, last], dim=1).half().cpu().numpy()
+
+    _read(network, layout, [round(network.depth * third / 3) for third in (1, 2)], keep, "Encoding")
     return encoding
 
 
-def _readings(
-    network: Network, layout: Layout, layers: Sequence[int], task: str
-) -> Iterator[tuple[Ints, list[Floats]]]:
+def _read(
+    network: Network,
+    layout: Layout,
+    layers: Sequence[int],
+    keep: Callable[[Ints, list[Tensor]], None],
+    task: str,
+) -> None:
+    @torch.no_grad()
+    def read(batch: list[Window]) -> int:
+        keep(np.concatenate([window.words for window in batch]), network.read(batch, layers))
+        return sum(len(window.ids) for window in batch)
+
     # Sentences of one length share a call to attention.
     windows = sorted(network.windows(layout), key=lambda window: len(window.ids))
+    size = SUBWORDS_AT_ONCE.get("int8" if network.int8 else network.device.type, 2048)
+    work = list(batches(windows, size))
     with progress(task, sum(len(window.ids) for window in windows)) as advance:
-        for batch in batches(windows, SUBWORDS_AT_ONCE.get(network.device.type, 2048)):
-            with torch.no_grad():
-                read, *states = network.read(batch, layers)
-            arrays = [read.cpu().numpy(), *(state.half().cpu().numpy() for state in states)]
-            yield np.concatenate([window.words for window in batch]), arrays
-            advance(sum(len(window.ids) for window in batch))
+        for done in hardware.a_core_each(read, work) if network.int8 else map(read, work):
+            advance(done)

@@ -4,10 +4,17 @@ import ctypes
 import gc
 import os
 import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import torch
 
 from xlal.errors import XlalError
+from xlal.model import int8
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 PRECISIONS = {"bf16": torch.bfloat16, "fp32": torch.float32}
 
@@ -42,6 +49,29 @@ def precision(on: torch.device) -> torch.dtype:
     else:
         native = on.type == "cpu" and cpu_has_bf16()
     return torch.bfloat16 if native else torch.float32
+
+
+def reads_in_int8(on: torch.device) -> bool:
+    """Wherever it is quicker, unless a precision is asked for."""
+    return on.type == "cpu" and not os.environ.get("XLAL_PRECISION") and int8.available()
+
+
+def a_core_each(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """Like `map`, on torch's share of the cores. Small steps split across cores would leave some idle."""
+    cores = torch.get_num_threads()
+    if len(items) < 2 or cores == 1:
+        yield from map(work, items)
+        return
+
+    def take_one_core() -> None:
+        torch.get_num_threads()  # Otherwise torch sets this thread's count again at its first use.
+        torch.set_num_threads(1)
+
+    try:
+        with ThreadPoolExecutor(cores, initializer=take_one_core) as pool:
+            yield from pool.map(work, items)
+    finally:
+        torch.set_num_threads(cores)
 
 
 def release_memory() -> None:

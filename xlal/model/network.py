@@ -2,7 +2,9 @@
 
 import copy
 import hashlib
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,31 +12,36 @@ import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from xlal.model import checkpoint, hardware, labels, linear, packing, subwords
+from xlal.model import checkpoint, hardware, labels, linear, packing, stack, subwords
 from xlal.model.subwords import Window
-from xlal.text.layout import Floats, Ints, Layout
+from xlal.text.layout import Floats, Ints, Layout, bounds_of
 from xlal.text.tags import TagSet
 
 IOB2 = "IOB2"
 LONGEST_WINDOW = 512
 # A new type's logit starts this far below O's: too low to be predicted, near enough to be learnt soon.
 NEW_TYPE_GAP = 4.0
+_PREPARING = threading.Lock()
+
+Run = Callable[[Sequence[Ints], Tensor, Sequence[int]], list[Tensor]]
 
 
 class Network:
-    """The model computes in the machine's precision; `weights` keeps its parameters in fp32."""
+    """`weights` keeps the parameters in fp32. It trains in `dtype`, and reads in that or in `int8`."""
 
     def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, name: str) -> None:
         self.name = name
         self.tokenizer = tokenizer
         self.device = hardware.device()
-        self.dtype = hardware.precision(self.device)
+        self.dtype = dtype = hardware.precision(self.device)
         self.model = nn.Module.to(model, self.device).eval()  # Training too runs without dropout.
         self.weights = {key: parameter.data for key, parameter in model.named_parameters()}
-        packing.prepare(model)
-        # The embedding table is most of XLM-R: it is never trained or copied, and its rows are cast as read.
-        dtype = self.dtype
-        model.get_input_embeddings().register_forward_hook(lambda module, ids, rows: rows.to(dtype))
+        self.stacked = stack.suits(model)
+        self.int8 = self.stacked and hardware.reads_in_int8(self.device)
+        if not self.stacked:
+            packing.prepare(model)
+            # The embedding table is most of a model: it is never copied, and its rows are cast as read.
+            model.get_input_embeddings().register_forward_hook(lambda module, ids, rows: rows.to(dtype))
         self.use_weights()
 
     @classmethod
@@ -54,6 +61,15 @@ class Network:
     @property
     def scheme(self) -> str | None:
         return getattr(self.model.config, "tag_scheme", None)
+
+    @property
+    def precision(self) -> str:
+        """The one that it reads in."""
+        return "int8" if self.int8 else str(self.dtype)
+
+    @property
+    def depth(self) -> int:
+        return self.model.config.num_hidden_layers
 
     @property
     def labels(self) -> list[str]:
@@ -83,37 +99,57 @@ class Network:
         return labels.log_probabilities(logits, bounds, self.labels, tagset, iob2=self.scheme == IOB2)
 
     def read(self, batch: Sequence[Window], layers: Sequence[int] = ()) -> list[Tensor]:
-        """Per word, in fp32: the logits, then its state after each of `layers`.
+        """Per word, in fp32: the logits and last state of its first subword, then its mean after `layers`.
 
-        Logits and the last of `layers` are read at the first subword; the others are means over subwords.
+        Threads can read at once. `layers` must be in order.
         """
-        if self._resting:
-            self.use_weights()
-        logits, *states = packing.run(self.model, [window.ids for window in batch], layers)
+        with _PREPARING:
+            if self._run is None:
+                self._prepare(self.depth if self.int8 else 0)
+        assert self._run is not None
         shifts = np.cumsum([0, *(len(window.ids) for window in batch[:-1])])
         cuts = [window.cuts + shift for window, shift in zip(batch, shifts, strict=True)]
-        first = torch.from_numpy(np.concatenate([cut[:-1] for cut in cuts])).to(self.device)
-        stop = torch.from_numpy(np.concatenate([cut[1:] for cut in cuts])).to(self.device)
-        sums = (nn.functional.pad(state.float().cumsum(0), (0, 0, 1, 0)) for state in states[:-1])
-        means = [(running[stop] - running[first]) / (stop - first)[:, None] for running in sums]
-        return [logits[first].float(), *means, *(state[first].float() for state in states[-1:])]
+        first, pieces, starts = (
+            torch.from_numpy(array).to(self.device)
+            for array in (
+                np.concatenate([cut[:-1] for cut in cuts]),
+                np.concatenate([np.arange(cut[0], cut[-1]) for cut in cuts]),
+                bounds_of(np.concatenate([np.diff(cut) for cut in cuts]))[:-1],
+            )
+        )
+        logits, last, *states = (part.float() for part in self._run([w.ids for w in batch], first, layers))
+        return [logits, last, *(nn.functional.embedding_bag(pieces, state, starts) for state in states)]
 
     def use_weights(self) -> None:
         """Have the model compute with `weights` as they now are."""
-        table = self.model.get_input_embeddings().weight
+        self._run: Run | None = None
         for key, parameter in self.model.named_parameters():
-            parameter.data = self.weights[key] if parameter is table else self.weights[key].to(self.dtype)
+            parameter.data = self.weights[key]
         linear.lay_out(self.model.base_model, self.device, self.dtype)
-        self._resting = False
+
+    def freeze(self, layers: int) -> None:
+        """Make ready to train all but the embeddings and, if it is `stacked`, this many layers."""
+        self.use_weights()
+        self.model.requires_grad_(True)
+        frozen = [module for module in self.model.modules() if isinstance(module, nn.Embedding)]
+        for module in stack.lower(self.model, layers) if self.stacked else frozen:
+            module.requires_grad_(False)
+        self._prepare(layers if self.int8 else 0)
+
+    def _prepare(self, in_int8: int) -> None:
+        if not self.stacked:
+            exact, self._run = [self.model.get_input_embeddings()], partial(packing.read, self.model)
+        else:
+            exact = [self.model] if in_int8 == self.depth else stack.lower(self.model, in_int8)
+            self._run = stack.Stack(self.model, in_int8)
+        for parameter in set(self.model.parameters()).difference(*(part.parameters() for part in exact)):
+            parameter.data = parameter.data.to(self.dtype)
 
     def rest(self) -> None:
         """Give its memory back until it next reads. It must be as it was loaded."""
-        if not self._resting and self.device.type == "cpu":
+        if self._run and self.device.type == "cpu":
             self.weights = {key: p.data for key, p in checkpoint.load_again(self.name).named_parameters()}
-            for key, parameter in self.model.named_parameters():
-                parameter.data = self.weights[key]
-            linear.lay_out(self.model.base_model, self.device, self.dtype)
-            self._resting = True
+            self.use_weights()
             hardware.release_memory()
 
     def relabelled(self, tagset: TagSet) -> "Network":
@@ -130,9 +166,9 @@ class Network:
 
         It shares the rest of this one's tensors, as training works on copies of those that it changes.
         """
+        self.use_weights()  # Drops laid-out weights, which cannot be copied.
         other = copy.copy(self)
         shared = {id(p): nn.Parameter(p.data, p.requires_grad) for p in self.model.parameters()}
-        self.use_weights()  # Drops laid-out weights, which cannot be copied.
         other.model = copy.deepcopy(self.model, shared)
         other.weights = self.weights | {key: weight.to(self.device) for key, weight in weights.items()}
         width = self.weights[f"{self.classifier}.weight"].shape[1]
@@ -143,11 +179,15 @@ class Network:
         other.use_weights()
         return other
 
+    def shortened(self, depth: int) -> "Network":
+        """With only its first layers under the last, if it is `stacked`."""
+        other = self.variant({}, self.labels, self.scheme)
+        if self.stacked:
+            stack.shorten(other.model, depth)
+            other.weights = {key: other.weights[key] for key, _ in other.model.named_parameters()}
+        return other
+
     def save(self, folder: Path) -> None:
         """Write an ordinary fp32 checkpoint."""
-        for key, parameter in self.model.named_parameters():
-            parameter.data = self.weights[key]
-        try:
-            checkpoint.save(self.model, self.tokenizer, folder)
-        finally:
-            self.use_weights()
+        self.use_weights()
+        checkpoint.save(self.model, self.tokenizer, folder)

@@ -32,24 +32,44 @@ def prepare(model: PreTrainedModel) -> None:
         model.set_attn_implementation(ATTENTION)
 
 
+def inputs(model: PreTrainedModel, rows: Sequence[Ints]) -> dict[str, Tensor]:
+    """The rows as one."""
+    positions = np.concatenate([np.arange(len(row)) for row in rows]) + first_position(model)
+    arrays = {"input_ids": np.concatenate(rows), "position_ids": positions}
+    return {name: torch.from_numpy(array)[None].to(model.device) for name, array in arrays.items()}
+
+
 def run(model: PreTrainedModel, rows: Sequence[Ints], layers: Sequence[int] = ()) -> list[Tensor]:
     """Logits, then the states after each of `layers`, each `[subwords of all rows, width]`."""
-    lengths = [len(row) for row in rows]
-    ids = torch.from_numpy(np.concatenate(rows)).to(model.device)
+    lengths, packed = [len(row) for row in rows], inputs(model, rows)
     if model.config.model_type in PACKABLE:
-        positions = np.concatenate([np.arange(length) for length in lengths]) + first_position(model)
         real: Any = 0
-        inputs = {
-            "input_ids": ids[None],
-            "position_ids": torch.from_numpy(positions).to(model.device)[None],
-            "runs": [(len(list(alike)), length) for length, alike in groupby(lengths)],
-        }
+        output = model(**packed, lengths=lengths, output_hidden_states=bool(layers))
     else:
+        ids = packed["input_ids"]
         real = (torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]).to(model.device)
         padded = ids.new_full(real.shape, model.config.pad_token_id or 0).masked_scatter(real, ids)
-        inputs = {"input_ids": padded, "attention_mask": real.long()}
-    output = model(**inputs, output_hidden_states=bool(layers))
+        output = model(padded, attention_mask=real.long(), output_hidden_states=bool(layers))
     return [output.logits[real], *(output.hidden_states[layer][real] for layer in layers)]
+
+
+def read(model: PreTrainedModel, rows: Sequence[Ints], places: Tensor, layers: Sequence[int]) -> list[Tensor]:
+    """Logits and the last states at `places`, then every subword's state after each of `layers`."""
+    logits, last, *states = run(model, rows, [-1, *layers])
+    return [logits[places], last[places], *states]
+
+
+def attend(three: Sequence[Tensor], lengths: Sequence[int], scale: float | None = None) -> Tensor:
+    """Query, key and value are `[subwords, heads, width]`. Neighbours of one length share a call."""
+    runs = [(len(list(alike)), length) for length, alike in groupby(lengths)]
+    # On a CPU, attention over short sentences is quicker in full precision: three times so for gradients.
+    dtype = torch.float32 if three[0].is_cpu else three[0].dtype
+    parts = [states.to(dtype).split([count * length for count, length in runs]) for states in three]
+    mixed = []
+    for shape, *own in zip(runs, *parts, strict=True):
+        q, k, v = (part.unflatten(0, shape).transpose(1, 2) for part in own)
+        mixed.append(scaled_dot_product_attention(q, k, v, scale=scale).transpose(1, 2).flatten(0, 1))
+    return torch.cat(mixed).to(three[0].dtype)
 
 
 def _attend(
@@ -59,20 +79,11 @@ def _attend(
     value: Tensor,
     attention_mask: None,
     *,
-    runs: Sequence[tuple[int, int]],
+    lengths: Sequence[int],
     scaling: float | None = None,
     **_: object,
 ) -> tuple[Tensor, None]:
-    """Inputs are `[1, heads, subwords, width]`. A run is (how many sentences in a row, of what length)."""
-    sizes = [count * length for count, length in runs]
-    # On a CPU, attention over short sentences is quicker in full precision: three times so for gradients.
-    dtype = torch.float32 if query.is_cpu else query.dtype
-    parts = [states[0].transpose(0, 1).to(dtype).split(sizes) for states in (query, key, value)]
-    mixed = []
-    for shape, *three in zip(runs, *parts, strict=True):
-        q, k, v = (part.unflatten(0, shape).transpose(1, 2) for part in three)
-        mixed.append(scaled_dot_product_attention(q, k, v, scale=scaling).transpose(1, 2).flatten(0, 1))
-    return torch.cat(mixed).to(query.dtype)[None], None
+    return attend([states[0].transpose(0, 1) for states in (query, key, value)], lengths, scaling)[None], None
 
 
 AttentionInterface.register(ATTENTION, _attend)

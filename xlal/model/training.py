@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from xlal.model.descent import Optimiser
 from xlal.model.network import Network
@@ -27,6 +27,7 @@ class Schedule:
     epochs: int
     batch: int
     rate: float = 7e-5
+    frozen: float = 0.0  # The share of layers, from the bottom, that stay as they are.
 
     @classmethod
     def at_least(cls, epochs: int, batch: int, *, sentences: int) -> "Schedule":
@@ -74,10 +75,7 @@ def train(
     sizes = [sum(len(window.ids) for window in step) for step in steps]
     job = digest(network.fingerprint(), asdict(schedule), seed, targets.digest())
     last = f"{network.classifier}."
-    for module in network.model.modules():
-        if isinstance(module, nn.Embedding):
-            module.requires_grad_(False)
-
+    network.freeze(int(schedule.frozen * network.depth))
     optimiser = Optimiser(
         network.model,
         lambda key: schedule.rate * (CLASSIFIER_SPEEDUP if key.startswith(last) else 1),
@@ -110,5 +108,5 @@ def _backward(network: Network, step: Sequence[Window], targets: Targets) -> Non
             torch.from_numpy(part[words]).to(network.device) for part in (targets.tags, targets.soft)
         )
         weights = torch.tensor(targets.weights[words] / total, dtype=torch.float32, device=network.device)
-        (logits,) = network.read(batch)
+        logits, _ = network.read(batch)
         (word_losses(logits, tags, soft) @ weights).backward()
