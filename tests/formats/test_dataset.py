@@ -53,7 +53,7 @@ def test_hub_names(monkeypatch, source, asked):
 
 
 def test_what_is_not_a_data_set(tmp_path, load):
-    with pytest.raises(XlalError, match="folder with no saved data set"):
+    with pytest.raises(XlalError, match="folder with no text, no saved data set"):
         read(tmp_path)
     with pytest.raises(XlalError, match="cannot be loaded"):
         load("a.parquet", b"not parquet")

@@ -7,7 +7,7 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
 from xlal.errors import XlalError
-from xlal.formats import check_writable, docbin, read, write
+from xlal.formats import check_writable, docbin, files, read, write
 from xlal.text.sentence import Corpus, Sentence
 
 
@@ -51,7 +51,7 @@ def test_damage_is_named(load, content):
 
 
 def test_the_unpacked_size_is_limited(load, monkeypatch):
-    monkeypatch.setattr(docbin, "MAX_UNPACKED_BYTES", 10_000)
+    monkeypatch.setattr(files, "MAX_UNPACKED_BYTES", 10_000)
     with pytest.raises(XlalError, match="over the limit"):
         load("a.spacy", zlib.compress(bytes(10_001)))
 

@@ -13,7 +13,7 @@ EXPECTED = json.loads((INPUTS / "expected.json").read_text(encoding="utf-8"))
 ERRORS = {
     "missing-tag.conll": r'missing-tag\.conll:2: "Juma" has no tag',
     "integer-tags.jsonl": r"integer-tags\.jsonl:1: .*tag names are needed.*--tag-names",
-    "not-utf8.conll": r"not-utf8\.conll is not UTF-8.*--encoding",
+    "not-utf8.conll": r"not-utf8\.conll:1: this is not UTF-8.*--encoding",
 }
 
 

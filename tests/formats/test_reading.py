@@ -5,7 +5,7 @@ import json
 import pytest
 
 from xlal.errors import XlalError
-from xlal.formats import files, read
+from xlal.formats import read
 
 CLEAN = "Amina/B-PER Juma/I-PER alifika/O | Kano/B-LOC leo/O"
 ROWS = [(1, 1, "Amina", "B-PER"), (1, 2, "Juma", "I-PER"), (1, 3, "alifika", "O")]
@@ -188,16 +188,6 @@ def test_words_know_their_lines(load):
     assert list(
         load("a.json", "[\n" + records(FIRST) + ",\n" + records(SECOND) + "]").sentences[1].origin.lines
     ) == [4, 4]
-
-
-def test_limits(load, monkeypatch):
-    monkeypatch.setattr(files, "MAX_LINE_CHARACTERS", 10)
-    monkeypatch.setattr(files, "MAX_FILE_BYTES", 100)
-    assert len(load("a.txt", "Leo ni leo\n" * 9)) == 9
-    with pytest.raises(XlalError, match=":2: the line is over the limit"):
-        load("a.txt", "Leo ni leo\nLeo ni leo.\n")
-    with pytest.raises(XlalError, match="Split it"):
-        load("a.txt", "Leo ni leo\n" * 10)
 
 
 def test_a_missing_file_or_encoding(tmp_path, load):

@@ -1,19 +1,18 @@
 """Files that hold several people's tags for the same words."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from xlal.aggregation.votes import Labellings
 from xlal.errors import XlalError
-from xlal.formats import columns, files, jsonl, schemes
-from xlal.formats.columns import Row
-from xlal.formats.guess import guess_format, is_comment, split_cells
+from xlal.formats import columns, conll, files, guess, jsonl, records, schemes
+from xlal.formats.cleaning import corpus_from
 from xlal.formats.layout import Layout, label_of
-from xlal.formats.reading import Reading, shown
-from xlal.formats.records import add_record
+from xlal.formats.reading import Found, Reading, shown
 from xlal.text.sentence import Sentence
 from xlal.text.tags import Tags
 
@@ -30,16 +29,16 @@ class Crowd:
 
 def read_crowd(path: str | Path, *, encoding: str = "utf-8", tag_names: Sequence[str] | None = None) -> Crowd:
     """JSON objects with `tokens` and `workers`, or columns. Tags are cleaned together, as by `xlal.read`."""
-    text, reading = files.read_text(Path(path), encoding), Reading(str(path), tag_names)
-    is_json = Path(path).suffix.lower() in (".json", ".jsonl") or guess_format(text) == "jsonl"
-    crowd = (_objects if is_json else _columns)(text, reading)
+    start, text = files.peek(files.chunks(Path(path), encoding), guess.SAMPLE_CHARACTERS)
+    is_json = Path(path).suffix.lower() in (".json", ".jsonl") or guess.guess_format(start) == "jsonl"
+    crowd = (_objects if is_json else _columns)(text, Reading(str(path), tag_names))
     if not any(any(tags) for each in crowd.labellings for tags in each.values()):
         raise XlalError(f"{path} holds no labels. {_SHAPES}")
     return crowd
 
 
-def _objects(text: str, reading: Reading) -> Crowd:
-    names = []
+def _objects(text: Iterable[str], reading: Reading) -> Crowd:
+    names, found = [], []
     for line, record in jsonl.objects(text, reading):
         fields = {label_of(name): value for name, value in record.items()}
         tokens = fields.get("tokens")
@@ -56,9 +55,9 @@ def _objects(text: str, reading: Reading) -> Crowd:
                 )
         # The first row stands for the sentence, which nobody may have labelled.
         for tags in ([None] * len(tokens), *given.values()):
-            add_record({"tokens": tokens, "tags": tags}, line, reading)
+            found += records.read({"tokens": tokens, "tags": tags}, line, reading)
         names.append(given.keys())
-    rows, sentences, labellings = _cleaned(reading), [], []
+    rows, sentences, labellings = _cleaned(iter(found), reading), [], []
     for each in names:
         sentences.append(next(rows)[0])
         labellings.append({name: next(rows)[1] for name in each})
@@ -71,18 +70,13 @@ def _is_row(tags: Any, length: int) -> bool:
     )
 
 
-def _columns(text: str, reading: Reading) -> Crowd:
-    files.check_lines(text, reading.file)
-    rows = [
-        Row(number, split_cells(line))
-        for number, line in enumerate(text.replace("\r\n", "\n").split("\n"), 1)
-        if not (line.startswith("#") and is_comment(line))
-    ]
+def _columns(text: Iterable[str], reading: Reading) -> Crowd:
+    rows = list(conll.rows_in(text, reading))
     filled = [row for row in rows if row.cells and row.cells[0] != columns.DOCUMENT_MARK]
     width = max(widths := Counter(len(row.cells) for row in filled), key=widths.__getitem__, default=0)
     if width < 3:
         raise XlalError(f"{reading.file} does not hold several people's tags. {_SHAPES}")
-    for line, cells in filled:
+    for line, cells, _ in filled:
         if len(cells) != width:
             reading.fail(
                 line,
@@ -95,9 +89,8 @@ def _columns(text: str, reading: Reading) -> Crowd:
             reading.fail(filled[0].line, "two columns have one name. Give each person their own.")
         names, rows = header, [row for row in rows if row.cells != filled[0].cells]
     people = {name: column for column, name in enumerate(names, 1) if label_of(name) != "gold"}
-    for column in people.values():
-        columns.add_rows(rows, Layout(0, column, None, None), reading)
-    cleaned = list(_cleaned(reading))
+    found = (columns.sentences(rows, Layout(0, column, None, None), reading) for column in people.values())
+    cleaned = list(_cleaned(chain.from_iterable(found), reading))
     count = len(cleaned) // len(people)
     labellings = [
         dict(zip(people, (tags for _, tags in cleaned[n::count]), strict=True)) for n in range(count)
@@ -109,6 +102,6 @@ def _is_tag(cell: str) -> bool:
     return schemes.is_plainly_tag(cell) or cell in schemes.UNKNOWN_MARKS or cell.isdigit()
 
 
-def _cleaned(reading: Reading) -> Iterator[tuple[Sentence, Tags]]:
-    corpus = reading.finish()
+def _cleaned(found: Found, reading: Reading) -> Iterator[tuple[Sentence, Tags]]:
+    corpus = corpus_from(found, reading)
     return zip(corpus.sentences, corpus.tags or (), strict=True)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from xlal import formats
 from xlal.errors import XlalError
 from xlal.formats.published import Data, Published, corpus_of
+from xlal.formats.sources import FOLDER, kind_of
 from xlal.project.folder import check_not_a_projects
 from xlal.text.sentence import Corpus
 
@@ -36,16 +37,17 @@ def shared(reading: dict[str, Any]) -> dict[str, Any]:
     return {key: reading[key] for key in ("encoding", "tag_names") if key in reading}
 
 
-def check_output(input: Input, output: str | Path, to: str | None) -> None:
-    check_not_a_projects(Path(output))
-    formats.check_writable(output, to)
-    if (
-        not isinstance(input, Corpus)
-        and Path(input).exists()
-        and Path(output).exists()
-        and Path(input).samefile(output)
-    ):
+def check_output(input: Input, output: str | Path, to: str | None) -> str:
+    """The format that it would be written in."""
+    check_not_a_projects(path := Path(output))
+    format = formats.check_writable(output, to)
+    if isinstance(input, Corpus) or not Path(input).exists():
+        return format
+    if path.exists() and path.samefile(input):
         raise XlalError(f"That would overwrite the input, {input}. Give the output another name.")
+    if path.resolve().is_relative_to(Path(input).resolve()) and kind_of(str(input), None) == FOLDER:
+        raise XlalError(f"{output} is inside {input}, and would be taken for a part of it. Put it elsewhere.")
+    return format
 
 
 def listed(items: Any) -> list[Any]:

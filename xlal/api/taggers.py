@@ -12,6 +12,8 @@ from xlal.api.arguments import Input, check_output, listed, packaged, shared, tr
 from xlal.errors import XlalError
 from xlal.formats import brat
 from xlal.formats.published import Data, corpus_of
+from xlal.formats.stream import Stream
+from xlal.formats.writing import PART_WRITERS, Written, write_parts
 from xlal.progress import log
 from xlal.project.folder import Project, is_project
 from xlal.storage import check_unused, new_folder
@@ -29,6 +31,11 @@ def convert(input: Input, output: str | Path, *, to: str | None = None, **readin
     corpus = corpus_of(input, **reading)
     formats.write(corpus, output, format=to)
     return corpus
+
+
+def convert_file(input: Input, output: str | Path, *, to: str | None = None, **reading: Any) -> Written:
+    """Like `convert`, but for a corpus of any size, as it keeps none of it."""
+    return write_parts(_stream(input, output, to, reading).parts, output, format=to)
 
 
 def load(model: "str | Path | Tagger", *, types: Sequence[str] | None = None, fast: bool = False) -> "Tagger":
@@ -62,14 +69,39 @@ def tag(
     """Tag a file or corpus, and write it to `out` if given. Tags in the input are ignored."""
     if out is not None:
         check_output(input, out, to)
-    if isinstance(model, str | Path) and is_project(model):
-        with Project(model) as project:
-            reading = {"conventions": project.conventions} | reading
-    corpus = corpus_of(input, **reading)
-    tagged = load(model, types=types, fast=fast).predict(corpus.sentences).corpus(corpus.name)
-    if out is not None:
-        formats.write(tagged, out, format=to)
+    stream = Stream.of(corpus_of(input, **_conventions(model) | reading))
+    from xlal.tagging import job
+
+    with job.tagged(stream, load(model, types=types, fast=fast), out) as parts:
+        tagged = Corpus.joined(parts)
+        if out is not None:
+            formats.write(tagged, out, format=to)
     return tagged
+
+
+def tag_file(
+    input: Input,
+    model: "str | Path | Tagger",
+    out: str | Path,
+    *,
+    types: Sequence[str] | None = None,
+    fast: bool = False,
+    to: str | None = None,
+    ray: bool | str = False,
+    **reading: Any,
+) -> Written:
+    """Like `tag`, but for a corpus of any size, as it keeps none of it.
+
+    `ray` is the address of a cluster to run on, or `True` for a Ray on this machine.
+    """
+    stream = _stream(input, out, to, _conventions(model) | reading)
+    from xlal.model import remote
+    from xlal.tagging import job
+
+    if address := remote.LOCAL if ray is True else ray or None:
+        remote.imported_ray(address)
+    with job.tagged(stream, load(model, types=types, fast=fast), out, address) as parts:
+        return write_parts(parts, out, format=to)
 
 
 def evaluate(
@@ -166,6 +198,21 @@ def source(
     with new_folder(Path(out)) as draft:
         shutil.copytree(folder, draft, dirs_exist_ok=True)
     return Path(out)
+
+
+def _stream(input: Input, out: str | Path, to: str | None, reading: dict[str, Any]) -> Stream:
+    """An output that must be made whole keeps the limit on what is read."""
+    if check_output(input, out, to) in PART_WRITERS and not isinstance(input, Corpus):
+        return Stream.read(input, **reading)
+    return Stream.of(corpus_of(input, **reading))
+
+
+def _conventions(model: "str | Path | Tagger") -> dict[str, Any]:
+    """A project's model is given text cut as its own was."""
+    if not (isinstance(model, str | Path) and is_project(model)):
+        return {}
+    with Project(model) as project:
+        return {"conventions": project.conventions}
 
 
 def _holds_tags(path: Path) -> bool:

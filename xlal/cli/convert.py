@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-from xlal import api, formats
+from xlal import formats
+from xlal.api.taggers import convert_file
 from xlal.cli.reading import Column, Encoding, Format, TagNames, reading
+from xlal.formats.writing import Written
 from xlal.text.sentence import Corpus
 
 Input = Annotated[
     str,
-    typer.Argument(
-        metavar="INPUT", help="A file, a datasets or brat folder, or owner/name:config:split on the Hub."
-    ),
+    typer.Argument(metavar="INPUT", help="A file, a folder, or owner/name:config:split on the Hub."),
 ]
 To = Annotated[
     str | None, typer.Option(metavar="NAME", help=f"The output's format: {', '.join(formats.WRITE_FORMATS)}.")
@@ -36,11 +36,12 @@ def convert(
     column: Column = None,
 ) -> None:
     """Write a corpus or a text in another format, with clean IOB2 tags."""
-    report_written(api.convert(source, output, to=to, **reading(format, encoding, tag_names, column)), output)
-
-
-def report_written(corpus: Corpus, output: Path) -> None:
-    tags = "no tags" if corpus.tags is None else f"types: {', '.join(corpus.types) or 'none'}"
-    typer.echo(
-        f"Wrote {output} (sentences: {len(corpus):,}; words: {sum(map(len, corpus.sentences)):,}; {tags})."
+    report_written(
+        convert_file(source, output, to=to, **reading(format, encoding, tag_names, column)), output
     )
+
+
+def report_written(held: Corpus | Written, output: Path) -> None:
+    written = Written().add(held) if isinstance(held, Corpus) else held
+    tags = "no tags" if written.types is None else f"types: {', '.join(written.types) or 'none'}"
+    typer.echo(f"Wrote {output} (sentences: {written.sentences:,}; words: {written.words:,}; {tags}).")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from xlal import api
+from xlal.api.taggers import tag_file
 from xlal.cli.convert import Input, To, report_written
 from xlal.cli.reading import Column, Encoding, Format, TagNames, reading, split_names
 
@@ -21,12 +21,18 @@ def tag(
     fast: Annotated[
         bool, typer.Option("--fast", help="With just the head: twice as fast, and a little worse.")
     ] = False,
+    ray: Annotated[
+        str | None, typer.Option(metavar="[ADDRESS]", help="Run on Ray: this machine's cores, or a cluster.")
+    ] = None,
     to: To = None,
     format: Format = None,
     encoding: Encoding = "utf-8",
     tag_names: TagNames = None,
     column: Column = None,
 ) -> None:
-    """Tag raw or tokenised text."""
+    """Tag raw or tokenised text of any size. If it is stopped, the same command goes on from there."""
     options = reading(format, encoding, tag_names, column)
-    report_written(api.tag(source, model, out, types=split_names(types), fast=fast, to=to, **options), out)
+    written = tag_file(
+        source, model, out, types=split_names(types), fast=fast, to=to, ray=ray or False, **options
+    )
+    report_written(written, out)

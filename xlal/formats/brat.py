@@ -13,7 +13,7 @@ from xlal import storage
 from xlal.errors import XlalError
 from xlal.formats import counting, files, jsonl, marking, passages
 from xlal.formats.passages import NOT_LABELLED, Passage
-from xlal.formats.reading import Reading, shown
+from xlal.formats.reading import Found, Reading, shown
 from xlal.formats.spans import Mark
 from xlal.text.segment import Offsets
 from xlal.text.sentence import Corpus
@@ -41,8 +41,7 @@ def documents(path: Path) -> list[Path]:
     """The .ann files that a path stands for: itself, or those anywhere in a folder."""
     if not path.is_dir():
         return [path] if is_ann(path) else []
-    found = sorted(path.rglob("*.[aA][nN][nN]"))
-    return [each for each in found if not any(part[0] == "." for part in each.relative_to(path).parts)]
+    return files.inside(path, "*.[aA][nN][nN]")
 
 
 def files_of(documents: Sequence[Path], *, texts: bool) -> Iterator[Path]:
@@ -52,31 +51,23 @@ def files_of(documents: Sequence[Path], *, texts: bool) -> Iterator[Path]:
     yield from (folder / name for folder in {each.parent for each in documents} for name in _SETTINGS)
 
 
-def read(path: Path, encoding: str, reading: Reading) -> None:
+def read(path: Path, reading: Reading) -> Found:
     found = documents(path.with_suffix(".ann") if path.suffix == ".txt" else path)
     if not found:
         raise XlalError(f"{path} is not an .ann file, its .txt file or a folder of them. Name one of those.")
-    size = 0
-    for document in found:
-        annotations = files.read_text(document, encoding)
-        if not text_of(document).is_file():
-            raise XlalError(f"{document} needs its text. Put {text_of(document).name} beside it.")
-        text = files.read_text(text_of(document), encoding)
-        if (size := size + len(text)) > files.MAX_FILE_BYTES:
-            raise XlalError(f"{path} is over the limit of {files.MAX_FILE_BYTES // 10**6} MB. Give a part.")
-        # A file's name may hold bytes that are not text.
-        reading.inner, name = (
-            str(it).encode(errors="replace").decode() for it in (document, text_of(document))
-        )
-        files.check_lines(text, name)
+    texts = list(map(text_of, found))
+    files.check_size(sum(text.stat().st_size for text in texts if text.is_file()), path)
+    for document, beside in zip(found, texts, strict=True):
+        annotations = files.read_text(document, reading.encoding)
+        if not beside.is_file():
+            raise XlalError(f"{document} needs its text. Put {beside.name} beside it.")
+        text, reading.inner = files.read_text(beside, reading.encoding), files.name_of(document)
         sentences = passages.sentences_in(text, _kept_words(document), reading, whole=False)
         # brat makes an empty .ann for a text that nobody has opened.
         versions = [list(_marks(annotations, text, reading))] if annotations.strip() else []
-        passages.add(Passage(text, sentences, name, None), versions, reading)
-    if path.is_dir() and (lone := sorted(set(path.rglob("[!.]*.txt")) - set(map(text_of, found)))):
-        reading.remarks.append(
-            f".txt files with no .ann, not read as brat: {len(lone):,} (such as {lone[0]})"
-        )
+        yield from passages.read(Passage(text, sentences, files.name_of(beside), None), versions, reading)
+    if path.is_dir() and (lone := sorted(set(files.inside(path, "*.txt")) - set(texts))):
+        reading.remark(f".txt files with no .ann, not read as brat: {len(lone):,} (such as {lone[0]})")
 
 
 def _kept_words(document: Path) -> object:
@@ -116,30 +107,19 @@ def _joined(fragments: Sequence[Mark], quote: str | None, text: str, reading: Re
     return [replace(fragment, type=NOT_LABELLED) for fragment in fragments]
 
 
-def write_document(corpus: Corpus, path: Path) -> None:
-    _write(corpus, path)
-    _warn(corpus)
-
-
 def write_folder(corpus: Corpus, folder: Path) -> None:
     folder.mkdir()
     starts = range(0, len(corpus), SENTENCES_A_DOCUMENT)
     for number, start in enumerate(starts, 1):
         part = slice(start, start + SENTENCES_A_DOCUMENT)
         name = f"{number:0{max(4, len(str(len(starts))))}}.ann"
-        _write(Corpus(corpus.sentences[part], corpus.tags and corpus.tags[part]), folder / name)
+        write_document(Corpus(corpus.sentences[part], corpus.tags and corpus.tags[part]), folder / name)
     types = [*corpus.types, *[NOT_LABELLED] * any(None in tags for tags in corpus.tags or ())]
     settings = ["[entities]", *types, "[relations]", "[events]", "[attributes]"]
     storage.write_text(folder / _SETTINGS[0], "\n".join(settings) + "\n")
-    _warn(corpus)
 
 
-def _warn(corpus: Corpus) -> None:
-    marking.warn_of_gaps(corpus.tags or (), "brat")
-    marking.warn_of_layers(corpus, "brat")
-
-
-def _write(corpus: Corpus, path: Path) -> None:
+def write_document(corpus: Corpus, path: Path) -> None:
     """A .txt file that is there already is never changed: the spans are placed in it."""
     beside = text_of(path)
     if exists := beside.exists():
@@ -163,7 +143,7 @@ def _write(corpus: Corpus, path: Path) -> None:
 def _lines(corpus: Corpus, sentences: Sequence[Offsets], text: str) -> Iterator[str]:
     numbers = count(1)
     for offsets, tags in zip(sentences, corpus.tags or (), strict=False):
-        for span in (marking.in_characters(span, offsets) for span in marking.word_spans(tags)):
+        for span in marking.character_spans(tags, offsets):
             if fragments := list(_ON_A_LINE.finditer(text, span.start, span.stop)):
                 places = ";".join(f"{each.start()} {each.end()}" for each in fragments)
                 yield f"T{next(numbers)}\t{span.type} {places}\t{' '.join(each[0] for each in fragments)}\n"

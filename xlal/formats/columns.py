@@ -2,28 +2,33 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain, islice
 from typing import NamedTuple
 
 from xlal.formats import schemes
 from xlal.formats.layout import INDEX, NAMES, Layout, label_of
-from xlal.formats.reading import Reading, shown
+from xlal.formats.reading import MAX_SENTENCE_WORDS, Found, Reading, check_length, shown
 from xlal.text.sentence import Corpus, Origin, Sentence
+from xlal.text.tags import OUTSIDE
 
 DOCUMENT_MARK = "-DOCSTART-"
 
 _ESCAPE = '\\"'
 _AWKWARD = re.compile(r'^(?:-DOCSTART-|\\"|[\s\ufeff]|#.*\s)|[\x00-\x1f\x85\u2028\u2029]|\s$')
 _WHOLE = re.compile(r"(\d{1,18})(?:[.,]0+)?")
+_BLANK = frozenset({"", OUTSIDE, "o", *schemes.UNKNOWN_MARKS})
 ROWS_ABOVE_HEADER = 30
+SAMPLE_CHARACTERS = 500_000
 
 
 class Row(NamedTuple):
-    """A line's number and its cells; none if it is empty."""
+    """A line's number and its cells; none if it is empty. CoNLL also keeps the line's `text`."""
 
     line: int
     cells: list[str]
+    text: str = ""
 
 
 def escape(word: str, *, spaces: bool = False) -> str:
@@ -41,13 +46,14 @@ def unescape(text: str) -> str:
     return text
 
 
-def split_header(rows: list[Row], reading: Reading, *, least: int) -> tuple[list[str], list[Row]]:
+def split_header(rows: Iterator[Row], reading: Reading, *, least: int) -> tuple[list[str], Iterator[Row]]:
     """The header, if a row names at least `least` columns, and the rows below it. Titles are left behind."""
     known = set(NAMES)
     if reading.column and not reading.column.isdigit():
         known.add(label_of(reading.column))
     header, best, widest = None, least - 1, 0
-    for number, (_, cells) in enumerate(rows[:ROWS_ABOVE_HEADER]):
+    top = list(islice(rows, ROWS_ABOVE_HEADER))
+    for number, (_, cells, _) in enumerate(top):
         labels = [label_of(name) for name in cells if name]
         score = len(known.intersection(labels))
         if score < 2 and any(map(schemes.is_plainly_tag, cells[1:])):
@@ -56,60 +62,91 @@ def split_header(rows: list[Row], reading: Reading, *, least: int) -> tuple[list
             header, best = number, score
         widest = max(widest, len(labels))
     if header is None:
-        return [], rows
-    names = rows[header].cells
+        return [], chain(top, rows)
+    names, below = top[header].cells, chain(top[header + 1 :], rows)
     # Tables pasted one under another repeat their header.
-    return names, [
-        Row(row.line, []) if best > 1 and row.cells == names else row for row in rows[header + 1 :]
-    ]
+    return names, (Row(row.line, []) if best > 1 and row.cells == names else row for row in below)
 
 
-def add_rows(rows: Sequence[Row], layout: Layout, reading: Reading) -> None:
+def take_sample(rows: Iterator[Row], reading: Reading) -> list[Row]:
+    """The rows that show which column is which: all of them or, in a stream, the first."""
+    if not reading.streamed:
+        return list(rows)
+    sample, size = [], 0
+    for row in rows:
+        sample.append(row)
+        if (size := size + 1 + len(row.cells) + sum(map(len, row.cells))) > SAMPLE_CHARACTERS:
+            break
+    return sample
+
+
+def after_sample(sample: list[Row], rows: Iterator[Row], layout: Layout, reading: Reading) -> Iterator[Row]:
+    """The sample and the other rows, unless those show that the tags are in a column that seemed unused."""
+    yield from sample
+    used = None
+    for row in rows:
+        for column in range(layout.word + 1, len(row.cells) if layout.tag is None else layout.tag):
+            used = used or {at for each in sample for at, it in enumerate(each.cells) if it not in _BLANK}
+            is_new = column not in used and row.cells[column] not in _BLANK
+            if is_new and not reading.column and schemes.is_plainly_tag(row.cells[column]):
+                reading.fail(
+                    row.line, f"column {column + 1} has its first tag only here. Name the tags' --column."
+                )
+        yield row
+
+
+def sentences(rows: Iterable[Row], layout: Layout, reading: Reading) -> Found:
     """A sentence ends where its number changes; without numbers, at an empty row."""
     words: list[str] = []
     tags: list[str] = []
     lines: list[int] = []
-    document = 0
+    document = first_line = 0
 
-    def end_sentence() -> None:
+    def ended() -> tuple[Sentence, tuple[str, ...] | None]:
         sentence = Sentence(tuple(words), Origin(reading.file, tuple(lines), document=document))
-        reading.add(sentence, None if layout.tag is None else tuple(tags))
+        typed = None if layout.tag is None else tuple(tags)
         del words[:], tags[:], lines[:]
+        return sentence, typed
 
     last_number = last_index = ""
-    for line, cells in rows:
+    for line, cells, _ in rows:
+        first_line = first_line or line
         word, tag = cell(cells, layout.word), cell(cells, layout.tag)
         if layout.sentence is not None and cells:
             number = _sentence_number(cell(cells, layout.sentence), last_number, line, reading)
             if number != last_number:
-                end_sentence()
+                yield ended()
             last_number = number
         if layout.index is not None and (index := cell(cells, layout.index)):
             # CoNLL-U lists contractions (1-2) and elided words (1.1) beside the words themselves.
             if not index.isdigit() and tag in ("", schemes.UNKNOWN) and INDEX.fullmatch(index):
                 continue
             if index in ("0", "1") and last_index >= index and layout.sentence is None:
-                end_sentence()
+                yield ended()
             last_index = index
         if word == DOCUMENT_MARK:
-            end_sentence()
+            yield ended()
             document = line
         elif word:
             if not tag and layout.tag is not None:
-                hint = " If this is a title, put # and a space before it." * (line == rows[0].line)
+                hint = " If this is a title, put # and a space before it." * (line == first_line)
                 reading.fail(line, f"{shown(word)} has no tag. Add one, or write _ for unknown.{hint}")
             words.append(unescape(word) if word.startswith(_ESCAPE) else word)
             tags.append(tag.strip())
             lines.append(line)
+            if len(words) > MAX_SENTENCE_WORDS:
+                check_length(ended()[0])
         elif tag:
             reading.repair("tags with no word, left out", line)
         elif layout.sentence is None:
-            end_sentence()
-    end_sentence()
+            yield ended()
+    yield ended()
 
 
 def _sentence_number(typed: str, last: str, line: int, reading: Reading) -> str:
     """An empty cell continues the sentence; 1, 01 and 1.0 are one number."""
+    if typed == last:
+        return last
     match = _WHOLE.fullmatch(typed)
     number = str(int(match[1])) if match else typed or last
     if last and number.isdecimal() != last.isdecimal():

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from xlal.errors import XlalError
-from xlal.formats.reading import Reading, shown
-from xlal.formats.records import add_record, records_of, tag_field
+from xlal.formats import files, records
+from xlal.formats.reading import Found, Reading, shown
 from xlal.text.sentence import Corpus
 from xlal.text.tags import TagSet, types_in
 
@@ -23,11 +23,11 @@ _SAVED_FILE = re.compile(r"state\.json|dataset_info\.json|data-\d+-of-\d+\.arrow
 
 
 def is_named_by(source: str) -> bool:
-    """Whether `source` is a folder or a Hub name, perhaps with `:split` or `:config:split` after it."""
+    """Whether `source` is a data set's folder or Hub name, perhaps with `:split` or `:config:split`."""
     if _HUB.match(source):
         return True
     if Path(source).exists():
-        return Path(source).is_dir()
+        return _is_saved(Path(source)) or _holds_parquet(Path(source))
     name = _parts(source)[0]
     # A mistyped file name must not go to the network.
     on_hub = (
@@ -36,12 +36,20 @@ def is_named_by(source: str) -> bool:
     return Path(name).is_dir() or bool(on_hub)
 
 
+def _is_saved(folder: Path) -> bool:
+    return (folder / "state.json").exists() or (folder / "dataset_dict.json").exists()
+
+
+def _holds_parquet(folder: Path) -> bool:
+    return any(next(folder.glob(f"{'*/' * depth}*.parquet"), None) for depth in range(3))
+
+
 def is_replaceable(folder: Path) -> bool:
     """Whether a folder holds nothing but what `write` puts there."""
     return all(_SAVED_FILE.fullmatch(path.name) and path.is_file() for path in folder.iterdir())
 
 
-def read(source: str, reading: Reading) -> None:
+def read(source: str, reading: Reading) -> Found:
     name, config, split = _parts(source)
     with _library() as datasets:
         try:
@@ -62,10 +70,11 @@ def read(source: str, reading: Reading) -> None:
         data = data[split]
     if len(data) > MAX_ROWS:
         raise XlalError(f"{source} is over the limit of {MAX_ROWS:,} rows. Save a part of it, and give that.")
-    if reading.tag_names is None and (field := tag_field(data.column_names, reading.column)):
+    files.check_unpacked(data.data.nbytes, source)
+    if reading.tag_names is None and (field := records.tag_field(data.column_names, reading.column)):
         reading.tag_names = getattr(getattr(data.features[field], "feature", None), "names", None)
     for row, record in enumerate(data.to_list(), 1):
-        add_record(record, row, reading)
+        yield from records.read(record, row, reading)
 
 
 def _parts(source: str) -> tuple[str, str | None, str | None]:
@@ -79,12 +88,10 @@ def _load(datasets: Any, name: str, config: str | None, split: str | None) -> An
     path = Path(name)
     if path.is_file():
         return datasets.load_dataset("parquet", data_files=glob.escape(str(path.absolute())), split="train")
-    if (path / "state.json").exists() or (path / "dataset_dict.json").exists():
+    if _is_saved(path):
         return datasets.load_from_disk(str(path.absolute()))
     if path.is_dir():
-        if not any(
-            next(path.glob(pattern), None) for pattern in ("*.parquet", "*/*.parquet", "*/*/*.parquet")
-        ):
+        if not _holds_parquet(path):
             raise XlalError(
                 f"{shown(name)} is a folder with no saved data set or Parquet files. Name a file."
             )
@@ -94,8 +101,8 @@ def _load(datasets: Any, name: str, config: str | None, split: str | None) -> An
 
 def write(corpus: Corpus, path: Path, *, parquet: bool = False) -> None:
     """Tags are numbered in `ner_tags`, as Hugging Face's training scripts expect, with -1 for unknown."""
-    records = list(records_of(corpus))
-    columns = {"tokens": [record["tokens"] for record in records]}
+    rows = list(records.records_of(corpus))
+    columns = {"tokens": [record["tokens"] for record in rows]}
     with _library() as datasets:
         features = {"tokens": datasets.List(datasets.Value("string"))}
         tag_set = TagSet(types_in(chain.from_iterable(corpus.columns.values())))
@@ -103,8 +110,8 @@ def write(corpus: Corpus, path: Path, *, parquet: bool = False) -> None:
             field = "ner_tags" if name == "tags" else name
             columns[field] = [[tag_set.index[tag] if tag else -1 for tag in tags] for tags in column]
             features[field] = datasets.List(datasets.ClassLabel(names=list(tag_set.tags)))
-        if any("text" in record for record in records):
-            columns["text"] = [record.get("text") for record in records]
+        if any("text" in record for record in rows):
+            columns["text"] = [record.get("text") for record in rows]
             features["text"] = datasets.Value("string")
         data = datasets.Dataset.from_dict(columns, features=datasets.Features(features))
         (data.to_parquet if parquet else data.save_to_disk)(str(path))

@@ -8,11 +8,9 @@ from typing import Any
 from xlal.errors import XlalError
 from xlal.formats import files, marking, passages
 from xlal.formats.passages import NOT_LABELLED, Passage
-from xlal.formats.reading import Reading, shown
+from xlal.formats.reading import Found, Reading, shown
 from xlal.formats.spans import Mark
 from xlal.text.sentence import Corpus
-
-MAX_UNPACKED_BYTES = 1_000_000_000
 
 _CHUNK = 1 << 14
 
@@ -33,7 +31,7 @@ def is_docbin(path: Path) -> bool:
             return False
 
 
-def read(path: Path, reading: Reading) -> None:
+def read(path: Path, reading: Reading) -> Found:
     """Messages count documents from 1, in place of lines."""
     docs = _docs(path)
     groups = sorted({name for doc in docs for name, group in doc.spans.items() if len(group)})
@@ -42,14 +40,14 @@ def read(path: Path, reading: Reading) -> None:
             f"{path} has no spans {shown(reading.column)}. Choose from {', '.join(['ents', *groups])}."
         )
     if groups and reading.column is None:
-        reading.remarks.append(f"the span groups {', '.join(groups)} are left out (--column reads one)")
+        reading.remark(f"the span groups {', '.join(groups)} are left out (--column reads one)")
     for number, doc in enumerate(docs, 1):
         sentences = [
             [(token.idx, token.idx + len(token)) for token in sentence if not token.text.isspace()]
             for sentence in (doc.sents if doc.has_annotation("SENT_START") else [doc])
         ]
         passage = Passage(doc.text, sentences, reading.file, number)
-        passages.add(passage, _versions(doc, number, reading), reading)
+        yield from passages.read(passage, _versions(doc, number, reading), reading)
 
 
 def _versions(doc: Any, number: int, reading: Reading) -> list[list[Mark]]:
@@ -89,16 +87,11 @@ def _docs(path: Path) -> list[Any]:
 
 
 def _check_size(path: Path) -> None:
+    files.check_size(path.stat().st_size, path)
     size, unpacker = 0, zlib.decompressobj()
-    too_large = path.stat().st_size > files.MAX_FILE_BYTES
     with path.open("rb") as file:
-        while not (too_large or unpacker.eof) and (chunk := file.read(_CHUNK)):
-            too_large = (size := size + len(unpacker.decompress(chunk))) > MAX_UNPACKED_BYTES
-    if too_large:
-        raise XlalError(
-            f"{path} is over the limit of {files.MAX_FILE_BYTES // 10**6} MB, or "
-            f"{MAX_UNPACKED_BYTES // 10**6:,} MB unpacked. Split it into smaller files."
-        )
+        while not unpacker.eof and (chunk := file.read(_CHUNK)):
+            files.check_unpacked(size := size + len(unpacker.decompress(chunk)), path)
 
 
 def write(corpus: Corpus, path: Path) -> None:
@@ -113,4 +106,3 @@ def write(corpus: Corpus, path: Path) -> None:
         doc.set_ents([span for span in found if span.label_ != NOT_LABELLED], missing=missing)
         docs.add(doc)
     docs.to_disk(path)
-    marking.warn_of_layers(corpus, "DocBin")

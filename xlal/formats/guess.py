@@ -9,7 +9,7 @@ from xlal.text.segment import word_offsets
 
 COLUMNS_COMMENT = "# global.columns ="
 
-_SAMPLE_CHARACTERS = 50_000
+SAMPLE_CHARACTERS = 50_000
 _MOST_COLUMNS = 12
 _JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"')
 _DELIMITER = re.compile(r'"? ?[,;|] ?"?')
@@ -48,7 +48,7 @@ def guess_format(text: str) -> str:
         return "conll"
     if _JSON.match(text):
         return "jsonl"
-    lines = text[:_SAMPLE_CHARACTERS].split("\n")
+    lines = text[:SAMPLE_CHARACTERS].split("\n")
     lines = [line for line in lines if line.strip() and not (line.startswith("#") and is_comment(line))]
     rows = [split_cells(line) for line in lines]
     tagged = Counter(len(cells) for line, cells in zip(lines, rows, strict=True) if _is_tagged(line, cells))
@@ -65,7 +65,7 @@ def guess_format(text: str) -> str:
 
 
 def is_parted_by_spaces(text: str) -> bool:
-    lines = [line.strip() for line in text[:_SAMPLE_CHARACTERS].split("\n") if line.strip()]
+    lines = [line.strip() for line in text[:SAMPLE_CHARACTERS].split("\n") if line.strip()]
     return 2 * sum(" " in line and "\t" not in line and not _is_delimited(line) for line in lines) > len(
         lines
     )

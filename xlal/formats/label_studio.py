@@ -9,7 +9,7 @@ from typing import Any
 from xlal.formats import jsonl, marking, passages, spans
 from xlal.formats.layout import TEXT_NAMES, WORD_NAMES, label_of
 from xlal.formats.passages import NOT_LABELLED, WORDS, Passage
-from xlal.formats.reading import Reading, shown
+from xlal.formats.reading import Found, Reading, shown
 from xlal.formats.spans import Mark
 from xlal.text.sentence import Corpus, Sentence
 from xlal.text.tags import Tags
@@ -37,10 +37,10 @@ def _is_min(record: Mapping[str, Any]) -> bool:
     return "annotation_id" in record and "lead_time" in record
 
 
-def read(text: str, reading: Reading) -> None:
-    tasks = _tasks(text, reading)
+def read(records: jsonl.Objects, reading: Reading) -> Found:
+    tasks = _tasks(records, reading)
     if any(task.has_other_results for task in tasks) and not any(any(task.versions) for task in tasks):
-        reading.remarks.append("no annotation holds a span, so the text is read as unlabelled")
+        reading.remark("no annotation holds a span, so the text is read as unlabelled")
         for task in tasks:
             task.versions = []
     key = _text_field(tasks, reading)
@@ -49,12 +49,15 @@ def read(text: str, reading: Reading) -> None:
         if not isinstance(body := task.data.get(key), str):
             reading.fail(task.line, f"its data has no text in {shown(key)}. Add it, or leave the task out.")
         sentences = passages.sentences_in(body, [task.data.get(WORDS)], reading, whole=task.is_min)
-        passages.add(Passage(body, sentences, reading.file, task.line, number), task.versions, reading)
+        passage = Passage(body, sentences, reading.file, task.line, number)
+        found = passages.read(passage, task.versions, reading)
+        reading.part = ""
+        yield from found
 
 
-def _tasks(text: str, reading: Reading) -> list[_Task]:
+def _tasks(records: jsonl.Objects, reading: Reading) -> list[_Task]:
     tasks: dict[object, _Task] = {}
-    for number, (line, record) in enumerate(jsonl.objects(text, reading), 1):
+    for number, (line, record) in enumerate(records, 1):
         reading.part = f"task {record['id'] if type(record.get('id')) is int else number}"
         if isinstance(record.get("data"), dict):
             task = _Task(line, reading.part, record["data"])
@@ -133,23 +136,24 @@ def _text_field(tasks: Sequence[_Task], reading: Reading) -> str:
                 quoted[name] += sum(quote in value for quote in quotes)
     key = max(lengths, key=lambda name: (quoted[name], name in TEXT_NAMES, lengths[name]), default="text")
     if len(lengths) > 1 and key not in TEXT_NAMES:
-        reading.remarks.append(f"the text is taken from the field {shown(key)}")
+        reading.remark(f"the text is taken from the field {shown(key)}")
     return key
 
 
-def write(corpus: Corpus, path: Path, *, as_predictions: bool = False) -> None:
-    jsonl.write_objects(_written(corpus, as_predictions), path, array=True)
-    marking.warn_of_gaps(list(filter(any, corpus.tags or ())), "Label Studio")
+def write(parts: Iterator[Corpus], path: Path, *, as_predictions: bool = False) -> None:
+    jsonl.write_objects(_written(parts, as_predictions), path, array=True)
 
 
-def _written(corpus: Corpus, as_predictions: bool) -> Iterator[dict[str, Any]]:
-    for number, sentence in enumerate(corpus.sentences):
-        columns = {name: column[number] for name, column in corpus.columns.items() if any(column[number])}
+def _written(parts: Iterator[Corpus], as_predictions: bool) -> Iterator[dict[str, Any]]:
+    places = ((part, at) for part in parts for at in range(len(part)))
+    for number, (part, at) in enumerate(places, 1):
+        sentence = part.sentences[at]
+        columns = {name: column[at] for name, column in part.columns.items() if any(column[at])}
         own = None if as_predictions else columns.pop("tags", None)
         yield {
-            "id": number + 1,
+            "id": number,
             "data": {"text": marking.with_text(sentence)[0], WORDS: sentence.words},
-            "annotations": [{"id": number + 1, "result": _result(sentence, own)}] if own else [],
+            "annotations": [{"id": number, "result": _result(sentence, own)}] if own else [],
             "predictions": [
                 {"model_version": f"xlal {name}", "result": _result(sentence, tags)}
                 for name, tags in columns.items()
@@ -159,7 +163,6 @@ def _written(corpus: Corpus, as_predictions: bool) -> Iterator[dict[str, Any]]:
 
 def _result(sentence: Sentence, tags: Tags) -> list[dict[str, Any]]:
     text, offsets = marking.with_text(sentence)
-    found = [marking.in_characters(span, offsets) for span in marking.word_spans(tags)]
     return [
         {
             "id": f"span{number}",
@@ -173,5 +176,5 @@ def _result(sentence: Sentence, tags: Tags) -> list[dict[str, Any]]:
                 "labels": [it.type],
             },
         }
-        for number, it in enumerate(found, 1)
+        for number, it in enumerate(marking.character_spans(tags, offsets), 1)
     ]

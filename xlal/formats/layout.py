@@ -128,9 +128,7 @@ def _tag_column(counts: dict[int, Counter[str]], reading: Reading) -> int | None
         types = {number: own for number, own in types.items() if number == last or not own & _CHUNK_TYPES}
     found = [number for number, own in types.items() if own] or list(types)[:1]
     if len(found) > 1:
-        reading.remarks.append(
-            f"{len(found)} columns hold tags; read column {found[0] + 1} (--column picks another)"
-        )
+        reading.remark(f"{len(found)} columns hold tags; read column {found[0] + 1} (--column picks another)")
     return found[0] if found else None
 
 

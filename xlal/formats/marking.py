@@ -1,11 +1,9 @@
 """Tags as spans, for tools that take every word outside a span for O."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 from xlal.formats.passages import NOT_LABELLED
 from xlal.formats.records import locate
-from xlal.progress import log
 from xlal.text.sentence import Corpus, Sentence
 from xlal.text.tags import Span, Tags, spans_in
 
@@ -28,30 +26,11 @@ def word_spans(tags: Tags) -> list[Span]:
     return spans_in(filled)
 
 
-def in_characters(span: Span, offsets: Sequence[tuple[int, int]]) -> Span:
-    return replace(span, start=offsets[span.start][0], stop=offsets[span.stop - 1][1])
+def character_spans(tags: Tags, offsets: Sequence[tuple[int, int]]) -> list[Span]:
+    return [Span(offsets[span.start][0], offsets[span.stop - 1][1], span.type) for span in word_spans(tags)]
 
 
 def rows(corpus: Corpus) -> Iterator[tuple[Sentence, Tags]]:
     """Each sentence and its tags, which are unknown in a corpus that has none."""
     tags = corpus.tags or [(None,) * len(sentence) for sentence in corpus.sentences]
     return zip(corpus.sentences, tags, strict=True)
-
-
-def warn_of_gaps(written: Sequence[Tags], tool: str) -> None:
-    """Say what became of unknown words."""
-    if partial := sum(None in tags for tags in written):
-        log.warning(
-            "%s has no tag for unknown, so unlabelled words are under spans labelled %s (sentences: %s). "
-            "Delete such a span once its words are checked. xlal reads it as unknown; other programs will "
-            "take it for a type.",
-            *(tool, NOT_LABELLED, f"{partial:,}"),
-        )
-
-
-def warn_of_layers(corpus: Corpus, tool: str, held: Collection[str] = ()) -> None:
-    if lost := [name for name in corpus.layers if name not in held]:
-        log.warning(
-            "%s output has no place for the %s tags. To keep them, write CoNLL, JSON or CSV.",
-            *(tool, " and ".join(lost)),
-        )

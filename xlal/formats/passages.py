@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, pairwise
+from typing import Any
 
 from xlal.formats import counting, spans
-from xlal.formats.reading import Reading
+from xlal.formats.reading import Found, Reading, shown
 from xlal.formats.records import locate
 from xlal.formats.schemes import UNKNOWN
 from xlal.formats.spans import Mark
@@ -29,6 +30,19 @@ class Passage:
     file: str
     line: int | None
     document: int = 0
+
+
+def text_in(record: Mapping[str, Any], field: str, line: int, reading: Reading) -> str:
+    if not isinstance(text := record.get(field), str):
+        reading.fail(
+            line, f"{shown(field)} is missing or not text. The fields are {shown(', '.join(record))}."
+        )
+    return text
+
+
+def pass_over_relations(record: Mapping[str, Any], line: int, reading: Reading) -> None:
+    for _ in relations if isinstance(relations := record.get("relations"), list) else ():
+        reading.repair(RELATIONS, line)
 
 
 def sentences_in(text: str, kept: object, reading: Reading, *, whole: bool) -> list[Offsets]:
@@ -59,19 +73,18 @@ def located(sentences: object, text: str) -> list[Offsets] | None:
     return [list(islice(remaining, len(each))) for each in sentences]
 
 
-def add(
+def read(
     passage: Passage,
     versions: Sequence[Sequence[Mark]],
     reading: Reading,
     *,
     usual: str = counting.CODE_POINTS,
     partial: bool = False,
-) -> None:
-    """Add a passage with each annotator's spans, if any. If they are `partial`, no word is taken for O."""
+) -> Found:
+    """Its sentences, given each annotator's spans, if any. If they are `partial`, no word is taken for O."""
     text, words = passage.text, list(chain.from_iterable(passage.sentences))
     if not versions:
-        _add_sentences(passage, words, None, reading)
-        return
+        return _sentences(passage, words, None)
     placed = [
         set(_on_words(counting.in_code_points(marks, text, words, usual, reading), words, reading))
         for marks in versions
@@ -83,7 +96,7 @@ def add(
     for mark in disputed + clashing:
         for word in _touched(mark, words):
             tags[word] = UNKNOWN if tags[word] == OUTSIDE else tags[word]
-    _add_sentences(passage, words, tags, reading)
+    return _sentences(passage, words, tags)
 
 
 def _touched(mark: Mark, words: Offsets) -> range:
@@ -136,7 +149,7 @@ def _outermost(marks: set[Mark], text: str, reading: Reading) -> tuple[list[Mark
     return kept, clashing
 
 
-def _add_sentences(passage: Passage, words: Offsets, tags: list[str] | None, reading: Reading) -> None:
+def _sentences(passage: Passage, words: Offsets, tags: list[str] | None) -> Found:
     text = passage.text
     firsts = {sentence[0][0] for sentence in passage.sentences if sentence}
     # No sentence ends inside a name.
@@ -154,4 +167,4 @@ def _add_sentences(passage: Passage, words: Offsets, tags: list[str] | None, rea
             text[begin:end],
             tuple((start - begin, stop - begin) for start, stop in own),
         )
-        reading.add(sentence, tags and tags[first:last])
+        yield sentence, tags and tags[first:last]

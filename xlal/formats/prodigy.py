@@ -6,7 +6,7 @@ from typing import Any
 
 from xlal.formats import jsonl, marking, passages, spans
 from xlal.formats.passages import Passage
-from xlal.formats.reading import Reading, shown
+from xlal.formats.reading import Found, Reading, shown
 from xlal.formats.records import tag_field, words_in
 from xlal.formats.spans import Mark
 from xlal.text.sentence import Corpus
@@ -27,24 +27,23 @@ def wrote(record: Mapping[str, Any]) -> bool:
     return "text" in record and record.get("answer") in _ANSWERS
 
 
-def read(text: str, reading: Reading) -> None:
+def read(records: jsonl.Objects, reading: Reading) -> Found:
     by_text: dict[object, list[Task]] = {}
-    for number, (line, task) in enumerate(jsonl.objects(text, reading)):
+    for number, (line, task) in enumerate(records):
         answer = task.get("answer") or "accept"
-        if not isinstance(task.get("text"), str):
-            reading.fail(line, f'"text" is missing or not text. The fields are {shown(", ".join(task))}.')
+        text = passages.text_in(task, "text", line, reading)
         if answer not in _ANSWERS:
             reading.fail(line, f"the answer {shown(answer)} is not one of {', '.join(_ANSWERS)}.")
         if answer == "accept":
-            by_text.setdefault(task["text"] if "_input_hash" in task else number, []).append((line, task))
+            by_text.setdefault(text if "_input_hash" in task else number, []).append((line, task))
         else:
             reading.repair("rejected or ignored tasks, left out", line)
     for tasks in by_text.values():
-        _add(tasks, reading)
+        yield from _sentences(tasks, reading)
 
 
-def _add(tasks: Sequence[Task], reading: Reading) -> None:
-    """Add one text from all the answers about it."""
+def _sentences(tasks: Sequence[Task], reading: Reading) -> Found:
+    """One text, from all the answers about it."""
     full: list[list[Mark]] = []
     single: list[Mark] = []
     for line, task in tasks:
@@ -62,7 +61,8 @@ def _add(tasks: Sequence[Task], reading: Reading) -> None:
     words = [word for word in words_in(task.get("tokens") or [], line, reading) if word.strip()]
     sentences = passages.sentences_in(task["text"], [words], reading, whole=True)
     versions = full or ([single] if single else [])
-    passages.add(Passage(task["text"], sentences, reading.file, line), versions, reading, partial=not full)
+    passage = Passage(task["text"], sentences, reading.file, line)
+    return passages.read(passage, versions, reading, partial=not full)
 
 
 def _is_yes_or_no(task: Mapping[str, Any]) -> bool:
@@ -78,8 +78,7 @@ def _marks(task: Mapping[str, Any], line: int, reading: Reading) -> list[Mark]:
     entries = task.get("spans") or []
     if not isinstance(entries, list):
         reading.fail(line, f'"spans" should be a list, not {shown(entries)}.')
-    for _ in relations if isinstance(relations := task.get("relations"), list) else ():
-        reading.repair(passages.RELATIONS, line)
+    passages.pass_over_relations(task, line, reading)
     marks = []
     for entry in entries:
         if isinstance(entry, dict) and entry.get("answer") in ("reject", "ignore"):
@@ -89,10 +88,8 @@ def _marks(task: Mapping[str, Any], line: int, reading: Reading) -> list[Mark]:
     return marks
 
 
-def write(corpus: Corpus, path: Path) -> None:
-    jsonl.write_objects(_tasks(corpus), path)
-    marking.warn_of_gaps(list(filter(any, corpus.tags or ())), "Prodigy")
-    marking.warn_of_layers(corpus, "Prodigy")
+def write(parts: Iterator[Corpus], path: Path) -> None:
+    jsonl.write_objects((task for part in parts for task in _tasks(part)), path)
 
 
 def _tasks(corpus: Corpus) -> Iterator[dict[str, Any]]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from xlal.formats import plain, schemes, spans
 from xlal.formats.layout import TAG_NAMES, TEXT_NAMES, WORD_NAMES, label_of
-from xlal.formats.reading import Reading, shown
+from xlal.formats.reading import Found, Reading, shown
 from xlal.text.segment import Offsets, word_offsets
 from xlal.text.sentence import Corpus, Origin, Sentence
 from xlal.text.tags import Span, spans_in
@@ -13,7 +13,7 @@ from xlal.text.tags import Span, spans_in
 _SPAN_NAMES = ("spans", "entities", "ents", "labels", "label", "annotations")
 
 
-def add_record(record: Mapping[str, Any], line: int, reading: Reading) -> None:
+def read(record: Mapping[str, Any], line: int, reading: Reading) -> Found:
     fields = {label_of(name): value for name, value in record.items() if value is not None}
     text = next((fields[name] for name in TEXT_NAMES if isinstance(fields.get(name), str)), None)
     tokens = next((fields[name] for name in WORD_NAMES if name in fields), None)
@@ -26,7 +26,7 @@ def add_record(record: Mapping[str, Any], line: int, reading: Reading) -> None:
     tags, entries = _annotation(record, fields, line, reading)
 
     if tokens is None and tags is None and entries is None:
-        plain.add_passage(text or "", line, reading)
+        yield from plain.read_field(text or "", line, reading)
         return
     if tokens is None and tags is None:
         offsets: Offsets | None = word_offsets(text or "", reading.conventions)
@@ -50,7 +50,7 @@ def add_record(record: Mapping[str, Any], line: int, reading: Reading) -> None:
         words = [text[start:stop] for start, stop in offsets]
     origin = Origin(reading.file, [line] * len(words))
     placed = (None, None) if offsets is None else (text, tuple(offsets))
-    reading.add(Sentence(tuple(words), origin, *placed), tags)
+    yield Sentence(tuple(words), origin, *placed), tags
 
 
 def tag_field(names: Sequence[str], column: str | None) -> str | None:

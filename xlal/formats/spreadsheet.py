@@ -1,62 +1,73 @@
 """CSV and TSV as spreadsheets save them: a word a row, or a column of running text."""
 
 import csv
-import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, product
 from pathlib import Path
 
-from xlal.formats import columns, schemes
+from xlal.errors import XlalError
+from xlal.formats import columns, files, plain, records, schemes
 from xlal.formats.columns import Row
 from xlal.formats.guess import is_comment
-from xlal.formats.layout import NAMES, TEXT_NAMES, WORD_NAMES, find_layout, label_of
-from xlal.formats.reading import Reading
-from xlal.formats.records import add_record
+from xlal.formats.layout import NAMES, TEXT_NAMES, WORD_NAMES, Layout, find_layout, label_of
+from xlal.formats.reading import Found, Reading
 from xlal.text.sentence import Corpus
 
-_DELIMITERS = "\t;,|"
+DELIMITERS = "\t;,|"
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 # What a spreadsheet would take for a formula, a date, a truth value or a number to reformat.
 _UNSAFE = re.compile(r"'*+(?:[=+@-].*|true|false|(?![1-9]\d{0,10}$|0$)[$(.]?\d[\d.,:/%)e+-]*)", re.I | re.S)
 
 
-def read(text: str, reading: Reading) -> None:
-    rows = [Row(line, cells if any(cells) else []) for line, cells in _rows(text, reading)]
-    header, rows = columns.split_header(rows, reading, least=1)
+def read(text: Iterable[str], reading: Reading) -> Found:
+    header, rows = columns.split_header(_rows(text, reading), reading, least=1)
     if not header:
-        rows = [row for row in rows if not _is_comment(row.cells)]
-    layout = find_layout([cells for _, cells in rows if cells], header, reading)
-    texts = [columns.cell(cells, layout.word) for _, cells in rows if cells]
-    spaced = 2 * sum(" " in cell for cell in texts) > len(texts)
+        rows = (row for row in rows if not _is_comment(row.cells))
+    sample = columns.take_sample(rows, reading)
+    filled = [row.cells for row in sample if row.cells]
+    layout = find_layout(filled, header, reading)
+    spaced = 2 * sum(" " in columns.cell(cells, layout.word) for cells in filled) > len(filled)
     if name := label_of(columns.cell(header, layout.word)):
         running = name not in WORD_NAMES and (spaced or (name in TEXT_NAMES and layout.tag is None))
     else:
         running = spaced and layout.tag is None
-    for line, cells in rows:
-        if (
-            header
-            and any(cells[len(header) :])
-            and (running or layout.tag is None or not columns.cell(cells, layout.word))
+
+    def under_header(row: Row) -> Row:
+        if any(row.cells[len(header) :]) and (
+            running or layout.tag is None or not columns.cell(row.cells, layout.word)
         ):
-            reading.fail(line, 'the row has more cells than the header. Put a comma in quotes: ",".')
+            reading.fail(row.line, 'the row has more cells than the header. Put a comma in quotes: ",".')
+        return row
+
+    rows = columns.after_sample(sample, rows, layout, reading)
+    rows = map(under_header, rows) if header else rows
     if running:
-        reading.column = None  # It has been found, and is passed on as "tags".
-        for line, cells in rows:
-            if text := columns.cell(cells, layout.word):
-                tags = columns.cell(cells, layout.tag).split()
-                add_record(
-                    {"text": text} if layout.tag is None else {"tokens": text, "tags": tags}, line, reading
+        return _texts(rows, layout, reading)
+    return columns.sentences(_words(rows, layout.word, reading), layout, reading)
+
+
+def _texts(rows: Iterable[Row], layout: Layout, reading: Reading) -> Found:
+    by_name = replace(reading, column=None)  # The column has been found, and is passed on as "tags".
+    for line, cells, _ in rows:
+        text = columns.cell(cells, layout.word)
+        if layout.tag is None:
+            yield from plain.read_field(text, line, reading)
+        elif text:
+            tags = columns.cell(cells, layout.tag).split()
+            yield from records.read({"tokens": text, "tags": tags}, line, by_name)
+
+
+def _words(rows: Iterable[Row], column: int, reading: Reading) -> Iterator[Row]:
+    for row in rows:
+        if len(row.cells) > column:
+            if "\n" in (word := row.cells[column]):
+                reading.fail(
+                    row.line, 'the word runs over a line break. Remove it, or write a lone " as """".'
                 )
-        return
-    for line, cells in rows:
-        if len(cells) > layout.word:
-            word = cells[layout.word]
-            if "\n" in word:
-                reading.fail(line, 'the word runs over a line break. Remove it, or write a lone " as """".')
-            if word.startswith("'") and _UNSAFE.fullmatch(word):
-                cells[layout.word] = word[1:]
-    columns.add_rows(rows, layout, reading)
+            row.cells[column] = from_text(word)
+        yield row
 
 
 def _is_comment(cells: list[str]) -> bool:
@@ -65,14 +76,14 @@ def _is_comment(cells: list[str]) -> bool:
 
 def _delimiter(text: str) -> str:
     """The mark that parts a header's names; failing that, the one on most lines."""
-    sample = [line[:2000] for line in text[:100_000].split("\n")[:200] if line.strip()]
-    for line, mark in product(sample[: columns.ROWS_ABOVE_HEADER], _DELIMITERS):
+    sample = [line[:2000] for line in text.split("\n")[:200] if line.strip()]
+    for line, mark in product(sample[: columns.ROWS_ABOVE_HEADER], DELIMITERS):
         if len(NAMES.intersection(map(label_of, line.split(mark)))) > 1:
             return mark
     if sample and label_of(sample[0]) in TEXT_NAMES:
         return "\0"  # One column, so its commas are part of the text.
     sample = [_QUOTED.sub("", line) for line in sample]
-    mark = max(_DELIMITERS, key=lambda mark: sum(mark in line for line in sample))
+    mark = max(DELIMITERS, key=lambda mark: sum(mark in line for line in sample))
     later_cells = [cell.strip() for line in sample for cell in line.split(mark)[1:]]
     parts_columns = (
         2 * sum(mark in line for line in sample) >= len(sample)
@@ -82,34 +93,43 @@ def _delimiter(text: str) -> str:
     return mark if parts_columns else "\t"
 
 
-def _rows(text: str, reading: Reading) -> list[Row]:
-    delimiter = _delimiter(text)
+def _rows(text: Iterable[str], reading: Reading) -> Iterator[Row]:
+    start, text = files.peek(text, 100_000)
+    delimiter, lines = _delimiter(start), files.lines(text, reading.file)
+    rows: Iterable[tuple[int, list[str]]]
     if delimiter == "\t":
         # Tab-separated corpora leave the word " bare, which would open a cell that swallows the next lines.
-        lines = enumerate(text.split("\n"), 1)
-        return [Row(number, [_unquoted(cell.strip()) for cell in line.split("\t")]) for number, line in lines]
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
-    rows, line = [], 1
+        rows = enumerate(([_unquoted(cell.strip()) for cell in line.split("\t")] for line in lines), 1)
+    else:
+        rows = csv_rows(lines, delimiter, reading.file)
+    return (Row(line, cells if any(cells) else []) for line, cells in rows)
+
+
+def csv_rows(lines: Iterable[str], delimiter: str, file: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row's first line, and its cells."""
+    csv.field_size_limit(max(csv.field_size_limit(), files.MAX_LINE_CHARACTERS))  # A cell may hold a book.
+    ended = (f"{line}\n" for line in lines)
+    reader, line = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True), 1
     try:
         for cells in reader:
-            rows.append(Row(line, [cell.strip() for cell in cells]))
+            yield line, list(map(str.strip, cells))
             line = reader.line_num + 1
     except csv.Error as error:
-        reading.fail(line, f'this row is not valid CSV ({error}). Write the word " as """".')
-    return rows
+        raise XlalError(
+            f"{file}:{line}: this row is not valid CSV ({error}). "
+            'Close its quotation mark, or write a lone " as """".'
+        ) from error
 
 
 def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"').strip() if _QUOTED.fullmatch(cell) else cell
 
 
-def write(corpus: Corpus, path: Path, *, delimiter: str = ",") -> None:
-    header = ["sentence", "word"] if corpus.tags is None else ["sentence", "word", "tag", *corpus.layers]
-    rows = (
-        [number + 1, as_text(word), *tags]
-        for number in range(len(corpus))
-        for word, *tags in columns.rows_of(corpus, number)
-    )
+def write(parts: Iterator[Corpus], path: Path, *, delimiter: str = ",") -> None:
+    first = next(parts)
+    header = ["sentence", "word"] if first.tags is None else ["sentence", "word", "tag", *first.layers]
+    sentences = (columns.rows_of(part, at) for part in chain([first], parts) for at in range(len(part)))
+    rows = ([number, as_text(word), *tags] for number, own in enumerate(sentences, 1) for word, *tags in own)
     write_table(chain([header], rows), path, delimiter)
 
 
@@ -122,3 +142,8 @@ def write_table(rows: Iterable[Sequence[object]], path: Path, delimiter: str) ->
 def as_text(cell: str) -> str:
     """With an apostrophe before it, if a spreadsheet would take it for anything but text."""
     return f"'{cell}" if _UNSAFE.fullmatch(cell) else cell
+
+
+def from_text(cell: str) -> str:
+    """Without the apostrophe that `as_text` gave it."""
+    return cell[1:] if cell.startswith("'") and _UNSAFE.fullmatch(cell) else cell

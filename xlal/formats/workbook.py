@@ -27,7 +27,9 @@ def sheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
             closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book,
         ):
             return {sheet.title: list(_rows(sheet)) for sheet in book.worksheets}
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
+    except XlalError:
+        raise
+    except Exception as error:  # zipfile, zlib, XML parsers and openpyxl share no class of error.
         raise XlalError(f"{path} is not an .xlsx workbook, or is damaged. Save it again as .xlsx.") from error
 
 

@@ -1,9 +1,7 @@
 """A list's file as rows of cells, whatever parts them."""
 
 import csv
-import io
 import re
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +10,7 @@ from typing import NamedTuple
 from xlal.errors import XlalError
 from xlal.formats import spreadsheet, workbook
 from xlal.formats.files import read_text
+from xlal.formats.spreadsheet import DELIMITERS
 from xlal.lists.patterns import is_pattern
 
 SUFFIXES = (".txt", ".csv", ".tsv", ".xlsx")
@@ -19,7 +18,6 @@ MOST_BYTES = 20_000_000
 MOST_ROWS = 200_000
 SAMPLED = 20_000  # Characters.
 
-_MARKS = "\t;,|"
 _IGNORED = re.compile(r'^(?:"?#(?:[ \t,;].*)?|sep=.)\r?$', re.MULTILINE)
 # With no columns, as in `Kampala: place`, `Kampala (LOC)`, `Kampala LOC` and `LOC Kampala`.
 _RUN_ON = [
@@ -57,10 +55,7 @@ def sheets_of(path: Path, encoding: str, telling: Callable[[str], bool]) -> list
             f"{path} is over a list's limit of {MOST_BYTES // 10**6} MB. Keep the likeliest names."
         )
     if path.suffix.lower() == ".xlsx":
-        try:
-            book = workbook.sheets(path)
-        except (zlib.error, EOFError, TypeError, LookupError, AttributeError, RuntimeError) as error:
-            raise XlalError(f"{path} is damaged. Save it again as .xlsx.") from error
+        book = workbook.sheets(path)
         _check_rows(sum(map(len, book.values())), path)
         return [
             Sheet(f"{path}[{title}]", (title, path.stem), _tidy([Row(*row) for row in rows]))
@@ -86,24 +81,19 @@ def _delimiter(sample: str, telling: Callable[[str], bool]) -> str | None:
         rows = (line.split(mark) for line in lines if mark in line)
         return sum(any(telling(cell.strip().strip('"')) for cell in cells) for cells in rows)
 
-    if told(mark := max(_MARKS, key=told)):
+    if told(mark := max(DELIMITERS, key=told)):
         return mark
-    usual = (mark for mark in _MARKS if 2 * sum(mark in s and not is_pattern(s) for s in lines) > len(lines))
+    usual = (
+        mark for mark in DELIMITERS if 2 * sum(mark in s and not is_pattern(s) for s in lines) > len(lines)
+    )
     return next(usual, "\t" if "\t" in sample else None)
 
 
 def _rows(text: str, mark: str, path: Path) -> Iterator[Row]:
     # Spaces after a closing quote are harmless, but strict CSV refuses them.
     text = re.sub(rf'" +(?=[{mark}\r\n]|$)', '"', text)
-    reader, line = csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=True, strict=True), 1
-    try:
-        for cells in reader:
-            yield Row(line, cells)
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise XlalError(
-            f"{path}:{line}: this row is not valid CSV ({error}). Close its quotation mark, or remove it."
-        ) from error
+    lines = text.replace("\r", "").split("\n")
+    return map(Row._make, spreadsheet.csv_rows(lines, mark, str(path)))
 
 
 def _lines(text: str, telling: Callable[[str], bool]) -> list[Row]:
@@ -125,9 +115,5 @@ def _unquoted(line: str) -> str:
 
 
 def _tidy(rows: list[Row]) -> list[Row]:
-    def tidy(cell: str) -> str:
-        cell = " ".join(cell.split())
-        return cell[1:] if cell.startswith("'") and spreadsheet.as_text(cell[1:]) == cell else cell
-
-    tidied = (Row(number, list(map(tidy, cells))) for number, cells in rows)
+    tidied = (Row(n, [spreadsheet.from_text(" ".join(cell.split())) for cell in cells]) for n, cells in rows)
     return [row for row in tidied if any(row.cells)]

@@ -1,6 +1,7 @@
 """Running text cut into sentences and words: Unicode's rules (ICU), amended where they harm names."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -26,7 +27,7 @@ TITLES = frozenset(
 JOINERS = {"am": "/", "ti": "/", "id": "-", "ms": "-", "tl": "-", "fil": "-", "ceb": "-"}
 
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8}){0,3}")
-_APOSTROPHES = frozenset("'‘’")
+_APOSTROPHES = "'‘’"
 _LINE = re.compile(r"[^\n]+")
 _PARAGRAPH = re.compile(r"(?:[^\S\n]*+\S[^\n]*+\n?)++|[^\S\n]+")
 _SPACES = re.compile(r"[\n\r\u1361\u200b\ufeff]")
@@ -67,29 +68,37 @@ GENERAL = Conventions()
 
 
 def segment(
-    text: str, *, file: str | None = None, wrapped: bool = False, conventions: Conventions = GENERAL
+    text: str,
+    *,
+    file: str | None = None,
+    wrapped: bool = False,
+    conventions: Conventions = GENERAL,
+    line: int = 1,
+    offset: int = 0,
+    record: int = 0,
 ) -> list[Sentence]:
     """The sentences of `text`, each with its own `text` and `offsets`, and an origin if `file` is named.
 
     A line break ends a sentence; if the text is `wrapped`, only an empty line does.
+    It starts at this `line` and `offset` of the file, or at this `offset` of the `record` on that line.
     """
     sentences = []
-    line, counted = 1, 0
+    counted = 0
     for block in (_PARAGRAPH if wrapped else _LINE).finditer(text):
         for words in _sentences(block[0], conventions):
-            lines = []
-            for start, _ in words:
-                line += text.count("\n", counted, block.start() + start)
-                counted = block.start() + start
-                lines.append(line)
-            first, last = words[0][0], words[-1][1]
+            (first, _), (_, last) = words[0], words[-1]
+            line, counted = line + text.count("\n", counted, block.start() + first), block.start() + first
+            own, offsets = (
+                block[0][first:last],
+                tuple([(start - first, stop - first) for start, stop in words]),
+            )
+            lines = [record or line] * len(words)
+            if not record and "\n" in own:
+                breaks = (own.count("\n", *pair) for pair in pairwise(start for start, _ in offsets))
+                lines = list(accumulate(breaks, initial=line))
+            origin = None if file is None else Origin(file, lines, offset + counted, record)
             sentences.append(
-                Sentence(
-                    tuple(block[0][start:stop] for start, stop in words),
-                    None if file is None else Origin(file, lines, block.start() + first),
-                    block[0][first:last],
-                    tuple((start - first, stop - first) for start, stop in words),
-                )
+                Sentence(tuple([own[start:stop] for start, stop in offsets]), origin, own, offsets)
             )
     return sentences
 
@@ -105,6 +114,8 @@ def word_offsets(text: str, conventions: Conventions = GENERAL) -> Offsets:
     joints = {*_apostrophe_joints(plain, pieces), *_abbreviation_joints(plain, pieces, conventions)}
     if conventions.joiners:
         joints.update(_joiner_joints(plain, pieces, conventions.joiners))
+    if not joints:
+        return pieces
     words: Offsets = []
     for start, stop in pieces:
         words.append((words.pop()[0] if start in joints else start, stop))
@@ -124,9 +135,7 @@ def _cuts(pieces: Iterable[str]) -> list[int]:
 def _apostrophe_joints(text: str, pieces: Offsets) -> Iterator[int]:
     """An apostrophe at a word's edge is a letter (Hausa 'yan), unless two pair up as quotation marks."""
     opened: list[int] = []
-    for (_, before), (start, stop), (after, _) in _with_neighbours(pieces):
-        if text[start:stop] not in _APOSTROPHES:
-            continue
+    for (_, before), (start, stop), (after, _) in _with_neighbours(text, pieces, _APOSTROPHES):
         if after == stop and text[stop].isalpha():
             opened.append(stop)
         elif before == start and opened:
@@ -138,8 +147,8 @@ def _apostrophe_joints(text: str, pieces: Offsets) -> Iterator[int]:
 
 def _abbreviation_joints(text: str, pieces: Offsets, conventions: Conventions) -> Iterator[int]:
     """Titles, initials and the likes of U.S. keep their full stop when more text follows."""
-    for (first, before), (start, stop), (after, _) in _with_neighbours(pieces):
-        if text[start:stop] == "." and before == start and after > 0:
+    for (first, before), (start, _), (after, _) in _with_neighbours(text, pieces, "."):
+        if before == start and after > 0:
             word = text[first:before]
             listed = word.title() in TITLES or folded(word) in map(folded, conventions.abbreviations)
             if listed or (len(word) == 1 and word.isupper()) or _DOTTED.fullmatch(word):
@@ -147,15 +156,18 @@ def _abbreviation_joints(text: str, pieces: Offsets, conventions: Conventions) -
 
 
 def _joiner_joints(text: str, pieces: Offsets, joiners: str) -> Iterator[int]:
-    for (first, before), (start, stop), (after, _) in _with_neighbours(pieces):
-        touching = (before, after) == (start, stop)
-        if touching and text[start:stop] in joiners and text[first].isalnum() and text[after].isalnum():
+    for (first, before), (start, stop), (after, _) in _with_neighbours(text, pieces, joiners):
+        if (before, after) == (start, stop) and text[first].isalnum() and text[after].isalnum():
             yield from (start, stop)
 
 
-def _with_neighbours(pieces: Offsets) -> Iterator[Sequence[tuple[int, int]]]:
+def _with_neighbours(text: str, pieces: Offsets, marks: str) -> Iterator[Offsets]:
+    """Each piece that is one of these marks, between the pieces before and after it."""
     padded = [(-1, -1), *pieces, (-1, -1)]
-    return zip(padded, padded[1:], padded[2:], strict=False)
+    for found in re.finditer(f"[{re.escape(marks)}]", text):
+        at = bisect_left(pieces, found.span())
+        if padded[at + 1] == found.span():
+            yield padded[at : at + 3]
 
 
 def _sentences(block: str, conventions: Conventions) -> Iterator[Offsets]:

@@ -75,6 +75,19 @@ class Corpus:
         if self.tags is not None and list(map(len, self.tags)) != list(map(len, self.sentences)):
             raise XlalError(f"{self.name}: every word needs exactly one tag.")
 
+    @classmethod
+    def joined(cls, parts: Iterable["Corpus"]) -> "Corpus":
+        """One or more parts that have the same columns, end to end."""
+        first, *_ = parts = list(parts)
+        columns = {name: [tags for part in parts for tags in part.columns[name]] for name in first.columns}
+        return cls(
+            [sentence for part in parts for sentence in part.sentences],
+            columns.pop("tags", None),
+            first.name,
+            layers=columns,
+            details=first.details and [each for part in parts for each in part.details or ()],
+        )
+
     def __len__(self) -> int:
         return len(self.sentences)
 
