@@ -15,7 +15,7 @@ LABELS = ["O", "B-PER", "I-PER"]
 
 
 @pytest.mark.parametrize("architecture", [*sorted(PACKABLE), "deberta-v2", "modernbert"])
-@pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 4e-3), ("bf16", 0.25)])
+@pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 4e-3), ("bf16", 0.25), ("", 0.25)])
 def test_agrees_with_transformers_run_on_each_sentence_alone(
     make_checkpoint, pool, monkeypatch, architecture, precision, tolerance
 ):
@@ -93,6 +93,8 @@ def test_encodings_are_cached_by_model_and_text(make_checkpoint, pool, monkeypat
 @pytest.mark.parametrize(("flags", "dtype"), [({"amx_bf16": True}, torch.bfloat16), ({}, torch.float32)])
 def test_bf16_only_where_the_cpu_has_it(monkeypatch, flags, dtype):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: flags)
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
+    monkeypatch.setattr(torch.ops.mkldnn, "_is_mkldnn_bf16_supported", lambda: True, raising=False)
     assert hardware.precision(torch.device("cpu")) == dtype
 
 

@@ -35,7 +35,9 @@ def device() -> torch.device:
 
 
 def cpu_has_bf16() -> bool:
-    return any(torch.cpu.get_capabilities().get(flag) for flag in ("avx512_bf16", "amx_bf16"))
+    """And oneDNN, which computes in it, has not been limited to older instructions."""
+    native = any(torch.cpu.get_capabilities().get(flag) for flag in ("avx512_bf16", "amx_bf16"))
+    return native and torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
 
 
 def precision(on: torch.device) -> torch.dtype:
