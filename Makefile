@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test check
+.PHONY: demo test check installed
 
 demo: $(VENV)/.xlal
 	$(BIN)/xlal demo
@@ -15,6 +15,9 @@ check: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+installed: $(VENV)/.dev
+	$(BIN)/python .ci/installed.py
 
 $(VENV)/.xlal: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -79,3 +79,9 @@ def test_every_route_and_field_is_documented(client):
         assert f"`{field}`" in documented
     for field in client.get("api/progress").json().keys() - {"rows"}:
         assert f"`{field}`" in (root / "docs/projects.md").read_text("utf-8")
+
+
+def test_the_documented_program_runs(session, serve):
+    page = (Path(__file__).parents[2] / "docs/http-api.md").read_text("utf-8")
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {"link": serve(session)})
+    assert session.state()["answers"] == 10

@@ -198,6 +198,14 @@ def test_a_newer_or_damaged_store_is_refused_and_left_alone(folder):
         xlal.status(folder.parent)
 
 
+@pytest.mark.parametrize(("old", "new"), [(b'{"types"', b'{"typos"'), (b'{"language"', b'{"language,')])
+def test_damage_inside_a_row_of_the_store_is_a_message(folder, old, new):
+    path = folder / "project.sqlite"
+    path.write_bytes(path.read_bytes().replace(old, new))
+    with pytest.raises(XlalError, match=r"project\.sqlite is damaged.*Restore"):
+        xlal.status(folder)
+
+
 def test_text_that_was_labelled_by_the_paragraph_is_not_held_out(make_project, pool, tmp_path):
     lines = [" ".join(sentence.words) for sentence in pool.sentences[:100]]
     records = [

@@ -210,3 +210,11 @@ def test_copies_of_a_name_outlive_a_correction_elsewhere_in_its_stretch(small, s
     small.spread(None, number, [(2, 2)])
     stretch(small, 0, 0, "B-PER I-PER O B-LOC", replaces=number)
     assert standing(small, 2) == "_ _ B-LOC _ _ _"
+
+
+def test_a_broken_name_list_is_shown_until_it_is_mended(session, folder):
+    (folder / "names").mkdir()
+    (folder / "names/places.txt").write_bytes("Dodoma\tLOC\nYaoundé\tLOC\n".encode("cp1252"))
+    assert "places.txt" in session.state()["problem"]
+    (folder / "names/places.txt").write_bytes("Dodoma\tLOC\nYaoundé\tLOC\n".encode())
+    assert session.state()["problem"] is None

@@ -65,6 +65,8 @@ def test_a_users_recipe_reads_files_beside_it_and_limits_types(tmp_path):
     ("text", "problem"),
     [
         ('pool = "a"\ntest = b', "line 2"),
+        ('pool = "data\\train.conll"\ntest = "b"', "pool: .*Write / between folders"),
+        ('format = 2\npool = "a"\ntest = "b"\nnew = 1', "newer xlal"),
         ('pool = "a"', "test: Field required"),
         ('pool = "a"\ntest = "b"\nbugdet = "5w"', "bugdet"),
         ('test = "b"\n[pool]\npath = "a"\nurl = "https://example.org/a"', r"pool\.sha256: Field required"),

@@ -7,7 +7,7 @@ from transformers import pipeline
 
 import xlal
 from xlal import Corpus, Loop, XlalError
-from xlal.simulation import study
+from xlal.simulation import journal, study
 
 
 @pytest.fixture(scope="module")
@@ -162,6 +162,21 @@ def test_runs_on_other_data_are_never_mixed_in(simulate, held_out, tmp_path):
     shorter = Corpus(held_out.sentences[1:], held_out.tags[1:])
     with pytest.raises(XlalError, match="differs from this one in: test set"):
         simulate(tmp_path, budget="0w", strategies=["random-words"], test=shorter)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "advice"),
+    [
+        ("progress.safetensors", b'\\"start\\": 1', b'\\"start\\": 2', "starts again"),
+        ("run.json", b'"curve"', b'"carve"', "keeps its answers"),
+        ("run.json", b'"format": 1', b'"format": 9', "Upgrade xlal"),
+    ],
+)
+def test_a_damaged_or_newer_run_is_never_trusted(finished, tmp_path, name, old, new, advice):
+    run = finished[0] / finished[1]["folder"]
+    (tmp_path / name).write_bytes((run / name).read_bytes().replace(old, new))
+    with pytest.raises(XlalError, match=advice):
+        journal.result(tmp_path) or journal.restore(tmp_path)
 
 
 def test_a_deleted_head_is_delivered_again(simulate, tmp_path):

@@ -85,7 +85,6 @@ def annotate(
     single_words: bool = False,
 ) -> None:
     """Run a session until it is interrupted. `name` is kept with each answer; by default it is the login."""
-    from xlal.project.lists import Shelf
     from xlal.project.session import Session
 
     if terminal and not sys.stdin.isatty():
@@ -93,7 +92,6 @@ def annotate(
             "--terminal needs a keyboard. Over SSH, use ssh -t. From a program, use the HTTP API."
         )
     with Project.open(project) as opened, background_for(opened.folder, strategy, single_words) as background:
-        Shelf(opened).names()  # It warns of a broken list.
         session = Session(opened, name or user_name())
         if terminal:
             from xlal.annotation.terminal import run

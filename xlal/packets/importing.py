@@ -49,6 +49,8 @@ def import_files(project: Project, paths: Sequence[Path]) -> list[Imported]:
 def _read(project: Project, path: Path) -> Returned:
     if not path.is_file():
         raise XlalError(f"{path} is not a file. Name the answers file or workbook that came back.")
+    if not path.stat().st_size:
+        raise XlalError(f"{path} is empty. Download it again, or ask for it to be sent again.")
     if path.stat().st_size > MOST_BYTES:
         raise XlalError(
             f"{path} is over the limit of {MOST_BYTES // 10**6} MB, so it is not a packet's answers."

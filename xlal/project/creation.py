@@ -1,5 +1,6 @@
 """Write a new project's folder, whole or not at all."""
 
+import glob
 import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -19,7 +20,7 @@ from xlal.project.intake import Intake
 from xlal.project.store import Role
 from xlal.project.types import EntityType
 from xlal.query.beliefs import Question
-from xlal.storage import new_folder, remove, write_text
+from xlal.storage import new_folder, remove, remove_drafts, write_text
 from xlal.text.layout import Layout
 from xlal.text.segment import Conventions
 from xlal.text.tags import TagSet
@@ -51,6 +52,7 @@ def create(
         "text": intake.counts(),
     }
     ranks = np.random.default_rng(0).permutation(len(intake.entries)).tolist()
+    remove_drafts(folder.parent, glob.escape(folder.name))
     with new_folder(folder) as draft:
         store.create(draft / STORE, settings, intake.entries, ranks)
         write_text(draft / TYPES, types.as_toml(entity_types))

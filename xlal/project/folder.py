@@ -58,7 +58,8 @@ class Project:
         self.cache = self.folder / CACHE
         self.adapted, self.adapting_note = self.cache / "adapted", self.cache / "adapting.txt"
         self.store = Store(self.folder / STORE)
-        self.conventions = Conventions(**self.store.settings["conventions"])
+        with self.store.parsing():
+            self.conventions = Conventions(**self.store.settings["conventions"])
         self.history, self._last, self.voter = History(), through, voter
         self.sync()
 
@@ -110,7 +111,8 @@ class Project:
             raise XlalError(f"{path} is not UTF-8. Save it as UTF-8 text.") from error
 
     def sync(self) -> None:
-        self.history.replay(self.store.log(self.history.through, self._last, self.voter))
+        with self.store.parsing():
+            self.history.replay(self.store.log(self.history.through, self._last, self.voter))
 
     @contextmanager
     def writing(self) -> Iterator[None]:

@@ -33,15 +33,26 @@ class Shelf:
     def __init__(self, project: Project) -> None:
         self.project = project
         self._state: object = None
-        self._names = Names()
+        self._kept: list[Kept] = []
+        self._names: Names | None = None
 
     def names(self) -> Names:
-        if (state := (stamp(self.project), _spellings(self.project))) != self._state:
-            found = kept(self.project)
-            for note in (note for each in found for note in each.notes):
+        self._refresh()
+        if self._names is None:
+            for note in (note for each in self._kept for note in each.notes):
                 log.warning("%s", note)
-            self._state, self._names = state, usable(found)
+            self._names = usable(self._kept)
         return self._names
+
+    def problem(self) -> str | None:
+        """What is wrong with the first list that is broken."""
+        self._refresh()
+        return next((each.notes[0] for each in self._kept if each.found is None), None)
+
+    def _refresh(self) -> None:
+        now = stamp(self.project)
+        if (state := now and (now, _spellings(self.project))) != self._state:
+            self._state, self._kept, self._names = state, kept(self.project), None
 
 
 def kept(project: Project) -> list[Kept]:

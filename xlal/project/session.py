@@ -9,6 +9,7 @@ from xlal.project import search, spreading, views
 from xlal.project.folder import Project
 from xlal.project.held_out import Drawer
 from xlal.project.history import Action, History, Kind, label_record, respelt
+from xlal.project.lists import Shelf
 from xlal.project.queue import Queue
 from xlal.project.store import Entry, Role
 from xlal.project.views import View
@@ -31,12 +32,14 @@ class Session:
         self.history = project.history
         self.queue: Queue = owner.queue if owner else Queue(project)
         self.drawer: Drawer = owner.drawer if owner else Drawer(project)
+        self.shelf = None if owner else Shelf(project)
         self._guidelines = ""
 
     def state(self, *, held: bool = False) -> View:
         """The types, the counts and the next question, which is a held-out sentence if `held`."""
-        whole, problem = self.queue.project, None
+        whole = self.queue.project
         whole.sync()
+        problem = self.shelf.problem() if self.shelf else None
         for take_in in (self._read_guidelines, whole.adopt_types):
             try:
                 take_in()

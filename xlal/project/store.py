@@ -101,11 +101,20 @@ class Store:
             raise XlalError(f"{path} was saved by a newer xlal. Upgrade xlal to open it.")
         self._ask("PRAGMA synchronous=FULL")
         self._ask("PRAGMA fullfsync=ON")
-        self.settings = {name: json.loads(value) for name, value in self._ask("SELECT * FROM settings")}
+        with self.parsing():
+            self.settings = {name: json.loads(value) for name, value in self._ask("SELECT * FROM settings")}
         self.entry = lru_cache(4096)(self._entry)
 
     def close(self) -> None:
         self._database.close()
+
+    @contextmanager
+    def parsing(self) -> Iterator[None]:
+        """SQLite notices damage to its own structure, but not to what a row holds."""
+        try:
+            yield
+        except (ValueError, LookupError, TypeError) as error:
+            raise StoreError(f"{self.path} is damaged ({error}). Restore it from a copy.") from error
 
     def files(self) -> list[str]:
         return [file for (file,) in self._ask("SELECT DISTINCT file FROM documents")]
@@ -119,7 +128,8 @@ class Store:
         ids = list(ids)
         found = self._entries("sentences.id IN (SELECT value FROM json_each(?))", _json(ids))
         by_id = {entry.id: entry for entry in found}
-        return [by_id[id] for id in ids]
+        with self.parsing():
+            return [by_id[id] for id in ids]
 
     def around(self, id: int, reach: int) -> list[Entry]:
         """A sentence, and up to `reach` on each side of it in its document."""
@@ -165,12 +175,13 @@ class Store:
 
     def _entries(self, condition: str, *values: object) -> list[Entry]:
         entries = []
-        rows = self._ask(f"{_SENTENCES} WHERE {condition} ORDER BY sentences.id", *values)
-        for id, role, file, document, line, offset, listed, text, placed in rows:
-            words, offsets = tuple(json.loads(listed)), json.loads(placed)
-            origin = Origin(file, [line] * len(words), offset, document)
-            sentence = Sentence(words, origin, text, offsets and tuple(map(tuple, offsets)))
-            entries.append(Entry(id, Role(role), sentence))
+        with self.parsing():
+            rows = self._ask(f"{_SENTENCES} WHERE {condition} ORDER BY sentences.id", *values)
+            for id, role, file, document, line, offset, listed, text, placed in rows:
+                words, offsets = tuple(json.loads(listed)), json.loads(placed)
+                origin = Origin(file, [line] * len(words), offset, document)
+                sentence = Sentence(words, origin, text, offsets and tuple(map(tuple, offsets)))
+                entries.append(Entry(id, Role(role), sentence))
         return entries
 
     def _ask(self, query: str, *values: object) -> list[Any]:

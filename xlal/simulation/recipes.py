@@ -7,7 +7,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from xlal.errors import XlalError
 from xlal.formats.published import Data, Published, corpus_of
@@ -16,6 +16,7 @@ from xlal.text.overlap import overlapping
 from xlal.text.sentence import Corpus, Sentence
 from xlal.text.tags import TagSet
 
+FORMAT = 1
 PACKAGED = Path(str(resources.files("xlal.recipes") / "__init__.py")).parent
 
 
@@ -103,41 +104,53 @@ def load_recipe(recipe: str | Path) -> Recipe:
             )
         path = PACKAGED / f"{path.as_posix().lower()}.toml"
     try:
-        return _RecipeFile(**tomllib.loads(path.read_text(encoding="utf-8-sig"))).recipe(path)
+        content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if isinstance(format := content.get("format"), int) and format > FORMAT:
+            raise XlalError(f"{path} is a recipe for a newer xlal. Upgrade xlal to run it.")
+        return _RecipeFile.model_validate(content).recipe(path)
     except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
         raise XlalError(f"{path} is not a recipe, which is TOML in UTF-8: {error}.") from error
     except ValidationError as error:
         problem = max(error.errors(), key=lambda found: len(found["loc"]))
-        key = ".".join(part for part in map(str, problem["loc"]) if re.fullmatch(r"(?!str$)[a-z]\w*", part))
+        key = ".".join(part for part in map(str, problem["loc"]) if re.fullmatch(r"[a-z]\w*", part))
         raise XlalError(f"{path}: {key or problem['loc'][0]}: {problem['msg']}.") from error
+
+
+def _checked_path(path: str) -> str:
+    if re.search(r"[\x00-\x1f]", path):
+        raise ValueError("TOML reads \\ as an escape. Write / between folders")
+    return str(Path(path).expanduser()) if path.startswith("~/") else path
+
+
+_File = Annotated[str, AfterValidator(_checked_path)]
 
 
 class _Download(BaseModel):
     model_config = ConfigDict(extra="forbid")
-    path: str
+    path: _File
     url: str = Field(pattern="^https?://")
     sha256: str = Field(pattern="^[0-9a-f]{64}$")
 
 
 class _RecipeFile(BaseModel):
     model_config = ConfigDict(extra="forbid")
-    format: Annotated[int, Field(le=1)] = 1
+    format: int = FORMAT
     name: str | None = None
     note: str | None = None
     types: tuple[str, ...] = ()
     budget: str = Recipe.budget
     source: str | None = None
-    train: tuple[str | _Download, ...] = ()
-    text: tuple[str | _Download, ...] = ()
-    names: tuple[str, ...] = ()
-    pool: str | _Download
-    test: str | _Download
-    dev: str | _Download | None = None
+    train: tuple[_File | _Download, ...] = ()
+    text: tuple[_File | _Download, ...] = ()
+    names: tuple[_File, ...] = ()
+    pool: _File | _Download
+    test: _File | _Download
+    dev: _File | _Download | None = None
 
     def recipe(self, path: Path) -> Recipe:
         def located(data: str | _Download) -> Data:
             if isinstance(data, str):
-                return path.parent / Path(data).expanduser()
+                return path.parent / data
             return Published(**dict(data), licence=self.note or "")
 
         beside = self.source and (path.parent / self.source).is_dir()
@@ -152,5 +165,5 @@ class _RecipeFile(BaseModel):
             str(path.parent / str(self.source)) if beside else self.source,
             tuple(map(located, self.train)),
             tuple(map(located, self.text)),
-            tuple(path.parent / Path(file).expanduser() for file in self.names),
+            tuple(path.parent / file for file in self.names),
         )

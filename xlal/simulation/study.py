@@ -76,7 +76,7 @@ class Study:
         learner_named(self.learner)
         if self.seeds < 1 or not self.strategies or not self.annotators:
             raise XlalError("A simulation needs at least one seed, one strategy and one annotator.")
-        if len({slug(recipe.name) for recipe in self.recipes}) < len(self.recipes):
+        if len({slug(recipe.name).lower() for recipe in self.recipes}) < len(self.recipes):
             raise XlalError("Two recipes have the same name. Give each once, with a `name` of its own.")
         if len({each.name.lower() for each in self.strategies}) < len(self.strategies):
             raise XlalError("Two strategies have the same name. Give each function a name of its own.")
