@@ -58,6 +58,7 @@ def test_it_prints_agreement_and_accuracies(saved, run, tmp_path):
     [
         (COLUMNS, ["a", "b", "c"]),
         ("\ufeff# Team\r\n" + COLUMNS.replace(" ", "\t").replace("\n", "\r\n"), ["a", "b", "c"]),
+        ("Our labels;;\n" + COLUMNS.replace(" ", ";").replace("\n", ";\r\n"), ["a", "b", "c"]),
         (COLUMNS.replace("word a b gold c", "-DOCSTART-"), [f"column {n}" for n in (2, 3, 4, 5)]),
     ],
 )

@@ -103,6 +103,8 @@ def test_other_forms_read_alike(load, spelt, name):
         ("a.csv", "word,tag\nAmina,\nJuma,\n", "Amina Juma"),
         ("a.csv", 'id,text\n1,"Leo, jana. Kesho"\n2,Sawa\n', "Leo , jana . | Kesho | Sawa"),
         ("a.csv", 'id,text\n1,"Leo\njana\nkesho\njuzi\nsasa"\n', "Leo | jana | kesho | juzi | sasa"),
+        ("a.csv", "id,date,text\n1,2024-01-02,Leo ni leo\n", "Leo ni leo"),
+        ("a.csv", "label,text\nsports,Leo ni leo\nhealth,Sawa\n", "Leo ni leo | Sawa"),
         ("a.csv", 'Text\nLeo, jana\n"Kesho,\nsawa"\n', "Leo , jana | Kesho , | sawa"),
         ("a.jsonl", records({"text": "Leo. Kesho.", "label": 3}), "Leo . | Kesho ."),
         ("a.jsonl", records({"text": "uNdila", "spans": [[1, 6, "first name"]]}), "u/O Ndila/B-first_name"),
@@ -150,6 +152,10 @@ def test_particular_readings(load, spelt, name, content, expected):
 def test_faults_are_named(load, name, content, message):
     with pytest.raises(XlalError, match=message):
         load(name, content)
+
+
+def test_a_cell_may_hold_a_long_text(load):
+    assert len(load("a.csv", "id,text\n1," + "Leo ni leo. " * 12_000)) == 12_000
 
 
 def test_format_overrules_content(load, spelt):

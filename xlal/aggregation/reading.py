@@ -3,15 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, filterfalse
 from pathlib import Path
 from typing import Any
 
 from xlal.aggregation.votes import Labellings
 from xlal.errors import XlalError
-from xlal.formats import columns, conll, files, guess, jsonl, records, schemes
+from xlal.formats import columns, conll, files, guess, jsonl, records, schemes, spreadsheet
 from xlal.formats.cleaning import corpus_from
-from xlal.formats.layout import Layout, label_of
+from xlal.formats.columns import Row
+from xlal.formats.layout import SENTENCE_NAMES, WORD_NAMES, Layout, find, label_of
 from xlal.formats.reading import Found, Reading, shown
 from xlal.text.sentence import Sentence
 from xlal.text.tags import Tags
@@ -30,15 +31,26 @@ class Crowd:
 def read_crowd(path: str | Path, *, encoding: str = "utf-8", tag_names: Sequence[str] | None = None) -> Crowd:
     """JSON objects with `tokens` and `workers`, or columns. Tags are cleaned together, as by `xlal.read`."""
     start, text = files.peek(files.chunks(Path(path), encoding), guess.SAMPLE_CHARACTERS)
-    is_json = Path(path).suffix.lower() in (".json", ".jsonl") or guess.guess_format(start) == "jsonl"
-    crowd = (_objects if is_json else _columns)(text, Reading(str(path), tag_names))
+    reading, suffix, format = (
+        Reading(str(path), tag_names),
+        Path(path).suffix.lower(),
+        guess.guess_format(start),
+    )
+    if suffix in (".json", ".jsonl") or format == "jsonl":
+        crowd = _objects(text, reading)
+    elif (suffix in (".csv", ".tsv") or format == "csv") and not guess.is_parted_by_spaces(start):
+        rows = filterfalse(spreadsheet.is_comment_row, spreadsheet.rows_in(text, reading))
+        crowd = _columns(list(map(_tidied, rows)), reading)
+    else:
+        crowd = _columns(list(conll.rows_in(text, reading)), reading)
     if not any(any(tags) for each in crowd.labellings for tags in each.values()):
         raise XlalError(f"{path} holds no labels. {_SHAPES}")
     return crowd
 
 
 def _objects(text: Iterable[str], reading: Reading) -> Crowd:
-    names, found = [], []
+    names = []
+    found: list[tuple[Sentence, Sequence[str] | None]] = []
     for line, record in jsonl.objects(text, reading):
         fields = {label_of(name): value for name, value in record.items()}
         tokens = fields.get("tokens")
@@ -70,26 +82,38 @@ def _is_row(tags: Any, length: int) -> bool:
     )
 
 
-def _columns(text: Iterable[str], reading: Reading) -> Crowd:
-    rows = list(conll.rows_in(text, reading))
+def _tidied(row: Row) -> Row:
+    """Without the empty cells that spreadsheets pad rows with."""
+    while row.cells and not row.cells[-1]:
+        row.cells.pop()
+    return Row(row.line, list(map(spreadsheet.from_text, row.cells)))
+
+
+def _columns(rows: list[Row], reading: Reading) -> Crowd:
     filled = [row for row in rows if row.cells and row.cells[0] != columns.DOCUMENT_MARK]
     width = max(widths := Counter(len(row.cells) for row in filled), key=widths.__getitem__, default=0)
     if width < 3:
         raise XlalError(f"{reading.file} does not hold several people's tags. {_SHAPES}")
-    for line, cells, _ in filled:
+    first = next(row for row in filled if len(row.cells) == width)
+    has_header = not any(map(_is_tag, first.cells[1:]))
+    # Above a header is a title.
+    for line, cells, _ in filled[filled.index(first) if has_header else 0 :]:
         if len(cells) != width:
             reading.fail(
                 line,
                 f"{shown(' '.join(cells))} has {len(cells)} columns where other lines have {width}. "
                 "Give one tag for each person, with _ for a word left out.",
             )
-    names = [f"column {number}" for number in range(2, width + 1)]
-    if not any(map(_is_tag, header := filled[0].cells[1:])):
-        if len(set(header)) < len(header):
-            reading.fail(filled[0].line, "two columns have one name. Give each person their own.")
-        names, rows = header, [row for row in rows if row.cells != filled[0].cells]
-    people = {name: column for column, name in enumerate(names, 1) if label_of(name) != "gold"}
-    found = (columns.sentences(rows, Layout(0, column, None, None), reading) for column in people.values())
+    names = [f"column {number}" for number in range(1, width + 1)]
+    if has_header:
+        if len(set(first.cells)) < width:
+            reading.fail(first.line, "two columns have one name. Give each person their own.")
+        names, rows = first.cells, [row for row in rows if row.line > first.line and row.cells != first.cells]
+    labels = list(map(label_of, names))
+    word, number = find(WORD_NAMES, labels), find(SENTENCE_NAMES, labels)
+    word, number = (0, None) if word is None else (word, number)
+    people = {name: at for at, name in enumerate(names) if at not in (word, number) and labels[at] != "gold"}
+    found = (columns.sentences(rows, Layout(word, at, number, None), reading) for at in people.values())
     cleaned = list(_cleaned(chain.from_iterable(found), reading))
     count = len(cleaned) // len(people)
     labellings = [

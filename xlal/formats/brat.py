@@ -34,7 +34,8 @@ def is_ann(path: Path) -> bool:
 
 
 def text_of(document: Path) -> Path:
-    return document.with_suffix(".TXT" if document.suffix.isupper() else ".txt")
+    usual = document.with_suffix(".txt")
+    return document.with_suffix(".TXT") if document.suffix.isupper() and not usual.exists() else usual
 
 
 def documents(path: Path) -> list[Path]:

@@ -11,7 +11,7 @@ from xlal.formats import schemes
 from xlal.formats.layout import INDEX, NAMES, Layout, label_of
 from xlal.formats.reading import MAX_SENTENCE_WORDS, Found, Reading, check_length, shown
 from xlal.text.sentence import Corpus, Origin, Sentence
-from xlal.text.tags import OUTSIDE
+from xlal.text.tags import COMMON_TYPES, OUTSIDE
 
 DOCUMENT_MARK = "-DOCSTART-"
 
@@ -56,7 +56,8 @@ def split_header(rows: Iterator[Row], reading: Reading, *, least: int) -> tuple[
     for number, (_, cells, _) in enumerate(top):
         labels = [label_of(name) for name in cells if name]
         score = len(known.intersection(labels))
-        if score < 2 and any(map(schemes.is_plainly_tag, cells[1:])):
+        tags = filter(schemes.is_plainly_tag, cells[1:])
+        if score < 2 and any(not (score and _may_be_heading(tag, cells)) for tag in tags):
             break
         if score > best and (score > 1 or len(labels) > widest):
             header, best = number, score
@@ -66,6 +67,11 @@ def split_header(rows: Iterator[Row], reading: Reading, *, least: int) -> tuple[
     names, below = top[header].cells, chain(top[header + 1 :], rows)
     # Tables pasted one under another repeat their header.
     return names, (Row(row.line, []) if best > 1 and row.cells == names else row for row in below)
+
+
+def _may_be_heading(tag: str, cells: Sequence[str]) -> bool:
+    """A bare type also names a column, as in id,date,text."""
+    return tag.upper() in COMMON_TYPES and (len(cells) > 2 or not tag.isupper())
 
 
 def take_sample(rows: Iterator[Row], reading: Reading) -> list[Row]:

@@ -33,11 +33,26 @@ def is_docbin(path: Path) -> bool:
 
 def read(path: Path, reading: Reading) -> Found:
     """Messages count documents from 1, in place of lines."""
-    docs = _docs(path)
+    check_installed(path)
+    try:
+        yield from _sentences(_docs(path), reading)
+    except XlalError:
+        raise
+    except OSError as error:
+        raise XlalError(f"{path} cannot be read: {error.strerror}.") from error
+    except (
+        Exception
+    ) as error:  # zlib, msgpack, numpy and spaCy share no class of error, and spaCy's come late.
+        raise XlalError(
+            f"{path} is not a spaCy DocBin, or is damaged. Save it again with DocBin.to_disk."
+        ) from error
+
+
+def _sentences(docs: list[Any], reading: Reading) -> Found:
     groups = sorted({name for doc in docs for name, group in doc.spans.items() if len(group)})
     if reading.column not in (None, "ents", *groups):
         raise XlalError(
-            f"{path} has no spans {shown(reading.column)}. Choose from {', '.join(['ents', *groups])}."
+            f"{reading.file} has no spans {shown(reading.column)}. Choose from {', '.join(['ents', *groups])}."
         )
     if groups and reading.column is None:
         reading.remark(f"the span groups {', '.join(groups)} are left out (--column reads one)")
@@ -69,29 +84,15 @@ def _versions(doc: Any, number: int, reading: Reading) -> list[list[Mark]]:
 
 
 def _docs(path: Path) -> list[Any]:
-    check_installed(path)
-    damaged = f"{path} is not a spaCy DocBin, or is damaged. Save it again with DocBin.to_disk."
-    try:
-        _check_size(path)
-    except OSError as error:
-        raise XlalError(f"{path} cannot be read: {error.strerror}.") from error
-    except zlib.error as error:
-        raise XlalError(damaged) from error
-    from spacy.tokens import DocBin
-    from spacy.vocab import Vocab
-
-    try:
-        return list(DocBin().from_disk(path).get_docs(Vocab()))
-    except Exception as error:  # spaCy, msgpack and numpy share no class of error.
-        raise XlalError(damaged) from error
-
-
-def _check_size(path: Path) -> None:
     files.check_size(path.stat().st_size, path)
     size, unpacker = 0, zlib.decompressobj()
     with path.open("rb") as file:
         while not unpacker.eof and (chunk := file.read(_CHUNK)):
             files.check_unpacked(size := size + len(unpacker.decompress(chunk)), path)
+    from spacy.tokens import DocBin
+    from spacy.vocab import Vocab
+
+    return list(DocBin().from_disk(path).get_docs(Vocab()))
 
 
 def write(corpus: Corpus, path: Path) -> None:

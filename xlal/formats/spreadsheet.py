@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, product
+from itertools import chain, filterfalse, product
 from pathlib import Path
 
 from xlal.errors import XlalError
@@ -22,9 +22,9 @@ _UNSAFE = re.compile(r"'*+(?:[=+@-].*|true|false|(?![1-9]\d{0,10}$|0$)[$(.]?\d[\
 
 
 def read(text: Iterable[str], reading: Reading) -> Found:
-    header, rows = columns.split_header(_rows(text, reading), reading, least=1)
+    header, rows = columns.split_header(rows_in(text, reading), reading, least=1)
     if not header:
-        rows = (row for row in rows if not _is_comment(row.cells))
+        rows = filterfalse(is_comment_row, rows)
     sample = columns.take_sample(rows, reading)
     filled = [row.cells for row in sample if row.cells]
     layout = find_layout(filled, header, reading)
@@ -33,6 +33,8 @@ def read(text: Iterable[str], reading: Reading) -> Found:
         running = name not in WORD_NAMES and (spaced or (name in TEXT_NAMES and layout.tag is None))
     else:
         running = spaced and layout.tag is None
+    if running and reading.column is None and not any(_tags_words(cells, layout) for cells in filled):
+        layout = replace(layout, tag=None)  # A label of the whole text, such as its topic.
 
     def under_header(row: Row) -> Row:
         if any(row.cells[len(header) :]) and (
@@ -46,6 +48,11 @@ def read(text: Iterable[str], reading: Reading) -> Found:
     if running:
         return _texts(rows, layout, reading)
     return columns.sentences(_words(rows, layout.word, reading), layout, reading)
+
+
+def _tags_words(cells: Sequence[str], layout: Layout) -> bool:
+    words, tags = (columns.cell(cells, column).split() for column in (layout.word, layout.tag))
+    return len(words) == len(tags) > 1 or any(map(schemes.is_plainly_tag, tags))
 
 
 def _texts(rows: Iterable[Row], layout: Layout, reading: Reading) -> Found:
@@ -70,8 +77,8 @@ def _words(rows: Iterable[Row], column: int, reading: Reading) -> Iterator[Row]:
         yield row
 
 
-def _is_comment(cells: list[str]) -> bool:
-    return bool(cells) and cells[0].startswith("# ") and is_comment("\t".join(cells))
+def is_comment_row(row: Row) -> bool:
+    return bool(row.cells) and row.cells[0].startswith("# ") and is_comment("\t".join(row.cells))
 
 
 def _delimiter(text: str) -> str:
@@ -93,7 +100,7 @@ def _delimiter(text: str) -> str:
     return mark if parts_columns else "\t"
 
 
-def _rows(text: Iterable[str], reading: Reading) -> Iterator[Row]:
+def rows_in(text: Iterable[str], reading: Reading) -> Iterator[Row]:
     start, text = files.peek(text, 100_000)
     delimiter, lines = _delimiter(start), files.lines(text, reading.file)
     rows: Iterable[tuple[int, list[str]]]

@@ -85,7 +85,7 @@ def write_parts(parts: Iterable[Corpus], path: str | Path, *, format: str | None
                 else:
                     _WHOLE_WRITERS[format](Corpus.joined(counted()), draft)
     except OSError as error:
-        raise XlalError(f"{path} cannot be written. {told(error)}") from error
+        raise XlalError(f"Nothing was written. {told(error)}") from error
     if with_gaps:
         log.warning(
             "%s has no tag for unknown, so unlabelled words are under spans labelled %s (sentences: %s). "

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -11,11 +11,11 @@ from xlal.errors import XlalError
 from xlal.formats import spreadsheet, workbook
 from xlal.formats.files import read_text
 from xlal.formats.spreadsheet import DELIMITERS
+from xlal.formats.workbook import MOST_COLUMNS, MOST_ROWS
 from xlal.lists.patterns import is_pattern
 
 SUFFIXES = (".txt", ".csv", ".tsv", ".xlsx")
 MOST_BYTES = 20_000_000
-MOST_ROWS = 200_000
 SAMPLED = 20_000  # Characters.
 
 _IGNORED = re.compile(r'^(?:"?#(?:[ \t,;].*)?|sep=.)\r?$', re.MULTILINE)
@@ -55,22 +55,16 @@ def sheets_of(path: Path, encoding: str, telling: Callable[[str], bool]) -> list
             f"{path} is over a list's limit of {MOST_BYTES // 10**6} MB. Keep the likeliest names."
         )
     if path.suffix.lower() == ".xlsx":
-        book = workbook.sheets(path)
-        _check_rows(sum(map(len, book.values())), path)
         return [
-            Sheet(f"{path}[{title}]", (title, path.stem), _tidy([Row(*row) for row in rows]))
-            for title, rows in book.items()
+            Sheet(f"{path}[{title}]", (title, path.stem), _tidy(rows))
+            for title, rows in workbook.sheets(path).items()
         ]
     text = _IGNORED.sub("", read_text(path, encoding))
-    _check_rows(text.count("\n"), path)
-    mark = _delimiter(text[:SAMPLED], telling)
-    rows = list(_rows(text, mark, path)) if mark else _lines(text, telling)
-    return [Sheet(str(path), (path.stem,), _tidy(rows))]
-
-
-def _check_rows(count: int, path: Path) -> None:
-    if count > MOST_ROWS:
+    if text.count("\n") > MOST_ROWS:
         raise XlalError(f"{path} is over a list's limit of {MOST_ROWS:,} rows. Keep the likeliest names.")
+    mark = _delimiter(text[:SAMPLED], telling)
+    rows = _rows(text, mark, path) if mark else _lines(text, telling)
+    return [Sheet(str(path), (path.stem,), _tidy(rows))]
 
 
 def _delimiter(sample: str, telling: Callable[[str], bool]) -> str | None:
@@ -89,11 +83,11 @@ def _delimiter(sample: str, telling: Callable[[str], bool]) -> str | None:
     return next(usual, "\t" if "\t" in sample else None)
 
 
-def _rows(text: str, mark: str, path: Path) -> Iterator[Row]:
+def _rows(text: str, mark: str, path: Path) -> Iterator[tuple[int, list[str]]]:
     # Spaces after a closing quote are harmless, but strict CSV refuses them.
     text = re.sub(rf'" +(?=[{mark}\r\n]|$)', '"', text)
     lines = text.replace("\r", "").split("\n")
-    return map(Row._make, spreadsheet.csv_rows(lines, mark, str(path)))
+    return spreadsheet.csv_rows(lines, mark, str(path))
 
 
 def _lines(text: str, telling: Callable[[str], bool]) -> list[Row]:
@@ -114,6 +108,9 @@ def _unquoted(line: str) -> str:
     return line
 
 
-def _tidy(rows: list[Row]) -> list[Row]:
-    tidied = (Row(n, [spreadsheet.from_text(" ".join(cell.split())) for cell in cells]) for n, cells in rows)
+def _tidy(rows: Iterable[tuple[int, list[str]]]) -> list[Row]:
+    tidied = (
+        Row(number, [spreadsheet.from_text(" ".join(cell.split())) for cell in cells[:MOST_COLUMNS]])
+        for number, cells in rows
+    )
     return [row for row in tidied if any(row.cells)]

@@ -25,6 +25,7 @@ Row = dict[str, Any]
 class Cluster:
     ray: Any
     foreman: Any
+    model: Parcel
 
     @classmethod
     @contextmanager
@@ -33,9 +34,9 @@ class Cluster:
         with connected(address) as ray:
             parcel = Parcel.send(ray, model, model.name)
             actor = ray.remote(num_cpus=0, max_concurrency=2, max_restarts=RETRIES, max_task_retries=RETRIES)
-            foreman = actor(_Foreman).remote(parcel, parcel.memory(ray, MEMORY))
+            foreman = actor(_Foreman).remote(parcel.memory(ray, MEMORY))
             try:
-                yield cls(ray, foreman)
+                yield cls(ray, foreman, parcel)
             finally:
                 ray.kill(foreman)
 
@@ -45,7 +46,7 @@ class Cluster:
 
     def start(self, parts: Sequence[Corpus]) -> Iterator[Tagged]:
         texts = [json.dumps([sentence.words for sentence in part.sentences]) for part in parts]
-        return self._results(self.foreman.tag.remote(texts)) if texts else iter(())
+        return self._results(self.foreman.tag.remote(texts, self.model)) if texts else iter(())
 
     def _results(self, wave: Any) -> Iterator[Tagged]:
         try:
@@ -64,13 +65,13 @@ class _Foreman:
     Parts go to tasks, whose processes keep the model from wave to wave. A pool of actors would end with each.
     """
 
-    def __init__(self, model: Parcel, memory: int) -> None:
-        self.data, self.model, self.memory = import_module("ray.data"), model, memory
+    def __init__(self, memory: int) -> None:
+        self.data, self.memory = import_module("ray.data"), memory
 
-    def tag(self, texts: Sequence[str]) -> list[Row]:
+    def tag(self, texts: Sequence[str], model: Parcel) -> list[Row]:
         rows = [{"part": part, "words": words} for part, words in enumerate(texts)]
         parts = self.data.from_items(rows, override_num_blocks=len(rows))
-        tag = partial(_tag, model=self.model)
+        tag = partial(_tag, model=model)
         return parts.map(tag, num_cpus=1, memory=self.memory, max_retries=RETRIES).take_all()
 
 
