@@ -30,7 +30,7 @@ from xlal.text.tags import spans_in
 
 TYPES = "PER,ORG,LOC,DATE"
 # Words in the text, and in the shorter one of commands that have the model read all that they are given.
-SIZES = {"small": (500, 500), "large": (200_000, 10_000)}
+SIZES = {"small": (500, 500), "large": (100_000, 10_000)}
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,7 @@ def steps(source: str, training: bool) -> Iterator[Step]:
         return xlal.init("p", text="text.txt", labels="test.conll", types=TYPES, source=source, adapt=False)
 
     simulation = "--pool short.conll --test test.conll --budget 200w --source MODEL"
-    quick = (
-        f"{simulation} --no-adapt --no-consolidate --out quick",
-        simulate("quick", adapt=False, consolidate=False),
-    )
+    quick = simulate("quick", adapt=False, consolidate=False)
     yield from [
         Step("--help", "", None),
         Step("strategies", "", xlal.strategies),
@@ -74,8 +71,7 @@ def steps(source: str, training: bool) -> Iterator[Step]:
             "short.conll --model MODEL --out c.jsonl",
             lambda: xlal.tag("short.conll", source, "c.jsonl"),
         ),
-        Step("simulate", *quick),
-        Step("simulate (again)", *quick),
+        Step("simulate", f"{simulation} --no-adapt --no-consolidate --out quick", quick),
         Step(
             "init",
             f"p --text text.txt --labels test.conll --types {TYPES} --source MODEL --no-adapt",

@@ -206,6 +206,12 @@ def test_damage_inside_a_row_of_the_store_is_a_message(folder, old, new):
         xlal.status(folder)
 
 
+def test_what_a_killed_init_left_is_cleared(tiny_source, held_out, tmp_path):
+    (tmp_path / ".p[1].0123abcd.part/source").mkdir(parents=True)
+    xlal.init(tmp_path / "p[1]", text=xlal.Corpus(held_out.sentences), types="PER", source=tiny_source)
+    assert [path.name for path in tmp_path.iterdir()] == ["p[1]"]
+
+
 def test_text_that_was_labelled_by_the_paragraph_is_not_held_out(make_project, pool, tmp_path):
     lines = [" ".join(sentence.words) for sentence in pool.sentences[:100]]
     records = [

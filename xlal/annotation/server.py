@@ -8,7 +8,6 @@ import mimetypes
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, FastAPI, Query, Request
@@ -18,6 +17,7 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 
+from xlal.annotation import PAGE
 from xlal.annotation.guard import Guard
 from xlal.errors import XlalError, told
 from xlal.project import status, views
@@ -28,7 +28,6 @@ from xlal.project.spreading import MOST_PLACES
 from xlal.project.store import StoreError
 from xlal.query.beliefs import Question
 
-PAGE = Path(__file__).with_name("page")
 POLL_SECONDS = 0.05
 
 Number = Annotated[int, Field(ge=0, lt=2**31)]

@@ -5,7 +5,7 @@ import re
 from base64 import b64encode
 from pathlib import Path
 
-from xlal import annotation
+from xlal.annotation import PAGE
 from xlal.errors import XlalError
 from xlal.packets.packet import FORMAT, Item, Packet
 from xlal.project import views
@@ -13,7 +13,6 @@ from xlal.project.cached import Proposal
 from xlal.project.folder import Project
 from xlal.project.history import History
 
-PAGE = Path(annotation.__file__).with_name("page")
 MOST_BYTES = 2_000_000
 # Sentences of context on each side: the most that fit.
 REACHES = (2, 1, 0)
