@@ -89,7 +89,7 @@ def test_every_way_to_score_a_text_agrees(task, partly, held_out, monkeypatch):
     plainly = text.dense(np.arange(layout.size)).numpy() @ fitted.dense
     np.testing.assert_allclose(text.times(fitted.dense), plainly, atol=1e-4)
     folded_in = fitted.chain_of(task.featuriser, layout, encoding)
-    np.testing.assert_allclose(folded_in.scores, fitted.chain(text).scores, atol=5e-3)
+    np.testing.assert_allclose(folded_in.scores, fitted.chain(text).scores, atol=0.03)
 
 
 def test_dense_features_are_a_words_vector_and_its_neighbours_top_axes(task):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
@@ -63,10 +63,15 @@ class Answer:
             if tag and tag.startswith("I-") and (before or "")[2:] != tag[2:]:
                 raise XlalError(f"{place}: {tag} continues nothing. Start the answer at the entity's B- tag.")
 
-    def claims(self) -> Iterator[slice]:
+    def claims(self) -> tuple[slice, ...]:
         """The parts of `tags` that stand or fall together: each entity, and each O."""
-        yield from (slice(span.start, span.stop) for span in spans_in(self.tags))
-        yield from (slice(word, word + 1) for word, tag in enumerate(self.tags) if tag == OUTSIDE)
+        return _claims(tuple(self.tags))
+
+
+@lru_cache(4096)
+def _claims(tags: tuple[str | None, ...]) -> tuple[slice, ...]:
+    entities = (slice(span.start, span.stop) for span in spans_in(tags))
+    return *entities, *(slice(word, word + 1) for word, tag in enumerate(tags) if tag == OUTSIDE)
 
 
 def standing(answers: Sequence[Answer]) -> Iterator[tuple[int, slice]]:
@@ -104,25 +109,34 @@ class Evidence:
     def of(cls, answers: Sequence[Answer], pool: Layout, tagset: TagSet) -> "Evidence":
         allowed = np.ones((pool.size, len(tagset)), bool)
         asked = np.zeros(pool.size, bool)
+        sentences = np.array([answer.question.sentence for answer in answers], int)
+        firsts, ends = pool.bounds[sentences].tolist(), pool.bounds[sentences + 1].tolist()
+        for first, answer in zip(firsts, answers, strict=True):
+            asked[first + answer.question.start : first + answer.question.stop] = True
+        said: defaultdict[tuple[str, tuple[str, ...]], list[int]] = defaultdict(list)
         stops = []
-        for answer in answers:
-            asked[answer.question.words(pool)] = True
         for number, claim in standing(answers):
             answer = answers[number]
-            first, tags = answer.stretch.words(pool).start, answer.tags[claim]
-            start, stop = first + claim.start, first + claim.stop
-            allowed[start:stop] = [meaning(tagset, str(tag), answer.unchecked) for tag in tags]
+            first, tags = firsts[number] + answer.start, answer.tags[claim]
+            for word, tag in enumerate(tags, first + claim.start):
+                said[str(tag), answer.unchecked].append(word)
             closed = answer.confirmed and not (tags[0] == OUTSIDE and answer.unchecked)
-            if closed and stop < pool.bounds[answer.question.sentence + 1]:
-                stops.append(stop)
+            if closed and first + claim.stop < ends[number]:
+                stops.append(first + claim.stop)
+        for (tag, unchecked), words in said.items():
+            allowed[words] = meaning(tagset, tag, unchecked)
         allowed[stops, 2::2] = False
         return cls(allowed, asked)
 
     @cached_property
     def known(self) -> Flags:
-        return self.allowed.sum(axis=1) == 1
+        return self._choices == 1
 
     @cached_property
     def told(self) -> Ints:
         """The words for which some tag is ruled out."""
-        return np.flatnonzero(~self.allowed.all(axis=1))
+        return np.flatnonzero(self._choices < self.allowed.shape[1])
+
+    @cached_property
+    def _choices(self) -> Ints:
+        return np.einsum("wt->w", self.allowed, dtype=np.int16)

@@ -1,6 +1,6 @@
 """From a team's votes to answers that can be taken as true. It needs no model, but can use one's beliefs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -116,6 +116,10 @@ class Ballot:
         # By the answer's number, and where the claim starts in its tags.
         self._claims = {key: claim for name in names for key, claim in _claims(by_person[name], text, tagset)}
         self._inner = {word for claim in self._claims.values() for word in claim.words[1:]}
+        claimed = Counter(word for claim in self._claims.values() for word in claim.words)
+        self._undisputed = {
+            key for key, claim in self._claims.items() if all(claimed[word] == 1 for word in claim.words)
+        }
         self._no_inside = tuple(not tag.startswith("I-") for tag in tagset.tags)
         self._votes, self._vote_of = self._cast(text, tagset, names)
 
@@ -170,7 +174,7 @@ class Ballot:
             return round(regret, 6), -len(claim.words), sum(claim.meanings[0]), not claim.stops, -number
 
         taken, winners = set(self._owners_words), set()
-        for key in sorted(self._claims, key=rank):
+        for key in [*self._undisputed, *sorted(self._claims.keys() - self._undisputed, key=rank)]:
             if taken.isdisjoint((claim := self._claims[key]).words):
                 taken.update(claim.words)
                 winners.add(claim)

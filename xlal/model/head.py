@@ -1,5 +1,6 @@
 """A linear-chain CRF over frozen features, fitted to partial labels between questions."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,9 +21,6 @@ PENALTY = 0.25
 STEPS = 40
 # Unasked words further than this from an answer barely touch the loss, so fits leave them out.
 CONTEXT = 3
-# The loss's second derivative in a word's score, on average. It only makes a fit quicker.
-CURVATURE = 0.02
-MOVES = 1.0
 
 
 @dataclass(frozen=True)
@@ -84,14 +82,7 @@ class Fragments:
             penalty = PENALTY * float(np.square(weights).sum())
             return loss + penalty, gradient.ravel() + 2 * PENALTY * weights
 
-        tags = len(self._legal)
-        squares = np.r_[
-            np.einsum("wf,wf->f", self._dense, self._dense),
-            self._merged.power(2).sum(axis=0),
-            np.full(tags, MOVES * len(self.words) / tags),
-        ]
-        curvature = np.repeat(2 * PENALTY + CURVATURE * squares, tags)
-        return self.head(minimise(objective, curvature, steps).reshape(self.shape))
+        return self.head(minimise(objective, math.prod(self.shape), steps).reshape(self.shape))
 
     @property
     def shape(self) -> tuple[int, int]:

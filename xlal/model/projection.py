@@ -7,12 +7,13 @@ import numpy as np
 import torch
 from scipy import linalg
 
+from xlal.model import hardware
 from xlal.text.layout import Floats
 from xlal.text.mapped import chunks, gathered
 
 AXES = 384
 SAMPLE = 12_000
-CHUNK = 2048
+CHUNK = 512
 SPARE_AXES = 128
 ITERATIONS = 4
 NORMS_AVERAGED = 3000
@@ -28,7 +29,7 @@ class Projection:
     @classmethod
     def fit(cls, states: Floats, rng: np.random.Generator) -> "Projection":
         rows = np.sort(rng.choice(len(states), min(SAMPLE, len(states)), replace=False))
-        sample = _single(gathered(states, rows))
+        sample = torch.from_numpy(gathered(states, rows)).float().numpy()
         sample -= (mean := sample.mean(axis=0, dtype=np.float64).astype(np.float32))
         covariance = sample.T @ sample / np.float32(len(sample))
         spread = np.maximum(np.sqrt(covariance.diagonal()), 1e-3)
@@ -41,19 +42,15 @@ class Projection:
     def __call__(self, states: Floats) -> Floats:
         """`[words, axes]`, in half precision."""
         vectors = torch.empty((len(states), self.matrix.shape[1]), dtype=torch.float16)
+        dtype = hardware.precision(torch.device("cpu"))
+        mean, matrix = torch.from_numpy(self.mean), torch.from_numpy(self.matrix).to(dtype)
         for start, chunk in chunks(states, CHUNK):
-            rows = _single(chunk)
-            rows -= self.mean
-            vectors[start : start + CHUNK] = torch.from_numpy(rows @ self.matrix)
+            centred = torch.from_numpy(chunk).to(torch.float32, copy=True).sub_(mean)
+            vectors[start : start + CHUNK] = centred.to(dtype) @ matrix
         return vectors.numpy()
 
     def fingerprint(self) -> str:
         return hashlib.sha256(self.mean.tobytes() + self.matrix.tobytes()).hexdigest()[:16]
-
-
-def _single(states: Floats) -> Floats:
-    """A copy in float32. numpy takes ten times as long over it."""
-    return torch.from_numpy(states).to(torch.float32, copy=True).numpy()
 
 
 def _top_axes(correlation: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
