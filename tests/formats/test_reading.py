@@ -104,7 +104,7 @@ def test_other_forms_read_alike(load, spelt, name):
         ("a.csv", 'id,text\n1,"Leo, jana. Kesho"\n2,Sawa\n', "Leo , jana . | Kesho | Sawa"),
         ("a.csv", 'id,text\n1,"Leo\njana\nkesho\njuzi\nsasa"\n', "Leo | jana | kesho | juzi | sasa"),
         ("a.csv", "id,date,text\n1,2024-01-02,Leo ni leo\n", "Leo ni leo"),
-        ("a.csv", "label,text\nsports,Leo ni leo\nhealth,Sawa\n", "Leo ni leo | Sawa"),
+        ("a.csv", "label,text\nsports,Leo ni leo\nhealth,Ni sawa\n", "Leo ni leo | Ni sawa"),
         ("a.csv", 'Text\nLeo, jana\n"Kesho,\nsawa"\n', "Leo , jana | Kesho , | sawa"),
         ("a.jsonl", records({"text": "Leo. Kesho.", "label": 3}), "Leo . | Kesho ."),
         ("a.jsonl", records({"text": "uNdila", "spans": [[1, 6, "first name"]]}), "u/O Ndila/B-first_name"),

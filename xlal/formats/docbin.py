@@ -50,9 +50,9 @@ def read(path: Path, reading: Reading) -> Found:
 
 def _sentences(docs: list[Any], reading: Reading) -> Found:
     groups = sorted({name for doc in docs for name, group in doc.spans.items() if len(group)})
-    if reading.column not in (None, "ents", *groups):
+    if reading.column not in (None, *(known := ["ents", *groups])):
         raise XlalError(
-            f"{reading.file} has no spans {shown(reading.column)}. Choose from {', '.join(['ents', *groups])}."
+            f"{reading.file} has no spans {shown(reading.column)}. Choose from {', '.join(known)}."
         )
     if groups and reading.column is None:
         reading.remark(f"the span groups {', '.join(groups)} are left out (--column reads one)")
