@@ -30,7 +30,7 @@ class Published:
     def digest(self) -> str:
         """The SHA-256 of the file that `fetch` gives, with no download."""
         copy = self.local_copy()
-        return _checksum(copy) if copy else self.sha256
+        return (copy and _checksum(copy)) or self.sha256
 
     def fetch(self) -> Path:
         if copy := self.local_copy():
