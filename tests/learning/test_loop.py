@@ -1,8 +1,9 @@
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import islice
 
 import numpy as np
 import pytest
+import torch
 from scipy.special import xlogy
 
 import xlal
@@ -47,8 +48,9 @@ def test_strategies_see_calibrated_marginals_given_the_answers(loop, task):
     assert not loop.marginals[~loop.evidence.allowed].any()
 
 
-def test_a_loop_made_from_the_answers_on_any_number_of_threads_is_the_same(loop, task, monkeypatch):
-    monkeypatch.setattr(learners, "_threads", lambda: ThreadPoolExecutor(5))
+def test_a_loop_made_from_the_answers_on_any_number_of_threads_is_the_same(loop, task, request):
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(torch.get_num_threads() % 2 + 1)
     again = Loop(task, answers=loop.answers, guesses=loop.guesses)
     np.testing.assert_array_equal(again.marginals, loop.marginals)
     assert list(islice(again.propose(), 30)) == list(islice(loop.propose(), 30))

@@ -1,19 +1,17 @@
 """Ways to learn from the answers so far: the fast head, or fine-tuning the whole network."""
 
-from collections.abc import Callable
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
-import torch
 
 from xlal.chain import Chain
 from xlal.errors import XlalError
 from xlal.learning.anchors import anchored
 from xlal.learning.answers import Evidence
 from xlal.learning.task import Task
-from xlal.model import calibration
+from xlal.model import calibration, hardware
 from xlal.model.features import Features
 from xlal.model.head import Fragments, Head
 from xlal.model.tagger import HeadTagger, Tagger
@@ -35,6 +33,7 @@ class Fit:
     held_out: Floats | None = None  # The out-of-fold marginals that it was calibrated on.
 
 
+Job = Callable[[], object]
 Learner = Callable[[Task, Evidence, Floats], Fit]
 """It is also given the loop's `guesses`."""
 
@@ -61,12 +60,10 @@ def bagged(task: Task, evidence: Evidence, rng: np.random.Generator) -> Chain:
 
 def head(task: Task, evidence: Evidence, guesses: Floats) -> Fit:
     temperature, marginals = task.source.temperature, None
-    with _threads() as threads:
-        fitting = threads.submit(fit_head, task, evidence)
-        if np.count_nonzero(evidence.asked) >= calibration.FEWEST_WORDS:
-            marginals = _out_of_fold(task, evidence, threads)
-            temperature = _temperature(task, evidence, marginals)
-        fitted = fitting.result()
+    fitting = cache(partial(fit_head, task, evidence))
+    if np.count_nonzero(evidence.asked) >= calibration.FEWEST_WORDS:
+        temperature = _temperature(task, evidence, marginals := held_out(task, evidence, [fitting]))
+    fitted = fitting()
     tagger = HeadTagger(
         task.source.network, task.tagset, temperature, featuriser=task.featuriser, head=fitted
     )
@@ -99,21 +96,16 @@ def learner_named(name: str) -> Learner:
     return LEARNERS[name]
 
 
-def held_out(task: Task, evidence: Evidence) -> Floats:
-    """Out-of-fold marginals, fitted only if the evidence has none. They are flat far from any answer."""
-    with _threads() as threads:
-        return _out_of_fold(task, evidence, threads)
+def held_out(task: Task, evidence: Evidence, meanwhile: Sequence[Job] = ()) -> Floats:
+    """Out-of-fold marginals, which are flat far from any answer.
+
+    They are fitted only if the evidence has none, and the jobs in `meanwhile` then share the cores.
+    """
+    return _out_of_fold(task, evidence, meanwhile) if evidence.held_out is None else evidence.held_out
 
 
-def _threads() -> ThreadPoolExecutor:
-    """A fit keeps to one thread, so it comes out the same however many there are."""
-    return ThreadPoolExecutor(torch.get_num_threads())
-
-
-def _out_of_fold(task: Task, evidence: Evidence, threads: Executor) -> Floats:
+def _out_of_fold(task: Task, evidence: Evidence, meanwhile: Sequence[Job]) -> Floats:
     """For each word with an answer, its marginals from a head that saw no answer in its sentence."""
-    if evidence.held_out is not None:
-        return evidence.held_out
     told, (allowed, anchors) = evidence.told, anchored(task.pool, evidence)
     sentences, sentence_of = np.unique(task.pool.layout.sentence_of[told], return_inverse=True)
     folds = (np.random.default_rng(task.seed).permutation(len(sentences)) % FOLDS)[sentence_of]
@@ -124,7 +116,10 @@ def _out_of_fold(task: Task, evidence: Evidence, threads: Executor) -> Floats:
         held = Fragments(task.pool, allowed, told[folds == fold])
         marginals[held.words] = held.marginals(rest)
 
-    list(threads.map(judge, range(FOLDS if len(sentences) >= FOLDS else 0)))
+    # A fit keeps to one thread, so it comes out the same however many there are.
+    judging = (partial(judge, fold) for fold in range(FOLDS if len(sentences) >= FOLDS else 0))
+    jobs: list[Job] = [*meanwhile, *judging]
+    list(hardware.a_core_each(lambda job: job(), jobs))
     return marginals
 
 
