@@ -18,7 +18,7 @@ LEAST_BEND = 1e-10
 @np.errstate(invalid="ignore", divide="ignore", over="ignore")  # A step too long for float32 is shortened.
 def minimise(objective: Callable[[Floats], tuple[float, Floats]], size: int, steps: int) -> Floats:
     """From zero. `objective` gives a value of at least 0, and its gradient."""
-    point = np.zeros(size, np.float32)
+    point: Floats = np.zeros(size, np.float32)
     history: deque[tuple[Floats, Floats, float]] = deque(maxlen=HISTORY)
     value, gradient = objective(point)
     for _ in range(steps):

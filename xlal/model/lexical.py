@@ -102,7 +102,8 @@ def _templates(layout: Layout, habits: CaseHabits) -> Iterator[tuple[Ints, Ints]
         neighbours, exists = layout.neighbours(np.arange(layout.size), offset)
         types[offset] = np.where(exists, layout.type_of[neighbours], none).astype(np.int32)
     for column, (_, parts) in enumerate(TEMPLATES):
-        keys, of_word = np.array([column + 1], np.uint64), np.zeros(layout.size, np.int64)
+        keys = np.array([column + 1], np.uint64)
+        of_word: Ints = np.zeros(layout.size, np.int64)
         for name, offset in parts:
             values, of_type = np.unique(np.append(properties[name], np.uint64(0)), return_inverse=True)
             pairs, of_word = _numbered(
