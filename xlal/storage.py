@@ -32,9 +32,10 @@ def digest(*parts: object) -> str:
 
 def remedy(path: Path) -> str:
     """For a damaged file or folder."""
-    cache, path = cache_folder(), path.absolute()
-    if path.is_relative_to(cache) and len(parts := path.relative_to(cache).parts) > 1:
-        return f"Delete {cache.joinpath(*parts[:2])}, which xlal makes again."
+    for entry in (path.absolute(), *path.absolute().parents):
+        # The cache may be a folder that also holds the user's own work, which has no digest for a name.
+        if entry.parent.parent == cache_folder() and re.fullmatch("[0-9a-f]{16}", entry.name):
+            return f"Delete {entry}, which xlal makes again."
     return "Restore it from a copy."
 
 

@@ -6,6 +6,7 @@ from transformers import AutoTokenizer
 
 import xlal
 from xlal.model import tokenizer
+from xlal.storage import digest
 
 
 def test_a_saved_tokenizer_is_rebuilt_just_as_transformers_opens_it(tiny_source, monkeypatch):
@@ -26,9 +27,9 @@ def test_any_other_tokenizer_is_left_to_transformers(tiny_source, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["config.json", "model.safetensors", "tokenizer.json", "xlal.json"])
-def test_a_damaged_model_is_to_be_restored_or_if_cached_deleted(tiny_source, cache, tmp_path, name):
-    cached = cache / "sources" / f"damaged-{name}"
-    for folder, advice in {tmp_path / "model": "Restore it", cached: f"Delete {cached},"}.items():
+def test_a_damaged_model_is_to_be_restored_or_if_cached_deleted(tiny_source, cache, name):
+    cached = cache / "sources" / digest(name)
+    for folder, advice in {cache / "own" / name: "Restore it", cached: f"Delete {cached},"}.items():
         path = shutil.copytree(tiny_source, folder) / name
         path.write_bytes(path.read_bytes()[:100])
         with pytest.raises(xlal.XlalError) as refused:
