@@ -1,22 +1,32 @@
+import json
 import shutil
 from itertools import product
 
 import numpy as np
 import pytest
+from safetensors.torch import save_file
 from scipy.special import log_softmax
+from transformers import AutoModelForTokenClassification
 
 import xlal
-from xlal.model import encoder, joint
+from xlal.model import distillation, encoder, joint
+from xlal.model.network import Network
+from xlal.model.projection import Projection
 from xlal.query.beliefs import Question
 from xlal.text.layout import Layout
 
 
 @pytest.fixture(scope="module")
-def model(task, pool):
+def loop(task, pool):
     loop = xlal.Loop(task)
     for number, tags in enumerate(pool.tags[:200]):
         loop.record(xlal.Answer(Question(number, 0, len(tags)), 0, tags))
     loop.refit()
+    return loop
+
+
+@pytest.fixture(scope="module")
+def model(loop):
     return xlal.consolidate(loop)
 
 
@@ -26,34 +36,96 @@ def saved(model, tmp_path_factory):
     return folder
 
 
-def test_the_best_path_of_both_against_brute_force(model, held_out):
+@pytest.fixture(scope="module")
+def saved_by_0_3(model, loop, tmp_path_factory):
+    """A head over the source, whose changed weights lie beside the checkpoint."""
+    folder = tmp_path_factory.mktemp("joint") / "model"
+    model.alone().save(folder)
+    head, source = loop.fit.tagger, loop.task.source.network
+    head.save_arrays(folder)
+    save_file(
+        {key: part for key, part in source.weights.items() if "embed" not in key},
+        folder / "source.safetensors",
+    )
+    settings = json.loads((folder / "xlal.json").read_text())
+    assert settings["format"] == 1
+    settings["joint"] = {
+        "temperature": 1.75,
+        "weight": 0.25,
+        "head_temperature": head.temperature,
+        "fingerprint": model.network.fingerprint(),
+        "types": head.tagset.types,
+        "source_labels": source.labels,
+        "source_scheme": source.scheme,
+    }
+    (folder / "xlal.json").write_text(json.dumps(settings))
+    return folder
+
+
+def test_it_reads_two_thirds_of_the_layers_once(saved, held_out, monkeypatch):
+    tagger, read, depths = xlal.load(saved), Network.read, []
+    monkeypatch.setattr(Network, "read", lambda self, *rest: depths.append(self.depth) or read(self, *rest))
+    tagger.predict(held_out.sentences[:3])
+    assert (depths, tagger.network.depth) == ([2], 3)
+    assert AutoModelForTokenClassification.from_pretrained(saved).config.num_hidden_layers == 3
+
+
+@pytest.mark.parametrize("names", [False, True])
+def test_a_head_moved_onto_its_own_source_scores_as_it_did(loop, held_out, monkeypatch, tmp_path, names):
+    """With no part for the source's log-probabilities, its scores are linear in what is regressed on."""
+    if names:
+        (tmp_path / "names.txt").write_text("\n".join(f"{s.words[0]}\tLOC" for s in held_out.sentences[:30]))
+        task = xlal.Task(
+            loop.task.source, loop.pool.sentences, loop.task.tagset.types, names=tmp_path / "names.txt"
+        )
+        loop = xlal.Loop(task, answers=loop.answers)
+    monkeypatch.setattr(distillation, "PENALTY", 1e-3)
+    monkeypatch.setattr(
+        Network, "log_probabilities", lambda _, logits, *rest: np.zeros((len(logits), 9), "f")
+    )
+    teacher, source = loop.fit.tagger, loop.task.source.network
+    pool = teacher.featuriser(loop.pool, encoder.encode(source, loop.pool))
+    monkeypatch.setattr(Projection, "fit", lambda *_: teacher.featuriser.projection)
+    moved = distillation.distilled(teacher, pool, source, np.random.default_rng(0))
+    before, after = (each.predict(held_out.sentences).uncalibrated for each in (teacher, moved))
+    np.testing.assert_allclose(after, before, atol=0.03)
+
+
+@pytest.mark.parametrize("kind", ["saved", "saved_by_0_3"])
+def test_it_is_the_same_after_saving_again(request, kind, model, held_out, tmp_path):
+    opened = xlal.load(request.getfixturevalue(kind))
+    opened.save(tmp_path / "again")
+    np.testing.assert_array_equal(
+        xlal.load(tmp_path / "again").predict(held_out.sentences).probabilities,
+        (model if kind == "saved" else opened).predict(held_out.sentences).probabilities,
+    )
+    assert (tmp_path / "again" / joint.SOURCE_WEIGHTS).exists() == (kind != "saved")
+    assert len({file.stat().st_mode for file in (tmp_path / "again").iterdir()}) == 1
+
+
+def test_an_earlier_model_takes_the_best_path_of_both(saved_by_0_3, model, loop, held_out):
+    opened = xlal.load(saved_by_0_3)
     for sentence in held_out.sentences[:8]:
         layout = Layout([xlal.Sentence(sentence.words[:3])])
-        head, own = model.partner.chain(layout), log_softmax(encoder.logits(model.network, layout), axis=1)
-        scores = head.scores + joint.NETWORK_WEIGHT * own
+        head, own = loop.fit.tagger.chain(layout), log_softmax(encoder.logits(model.network, layout), axis=1)
+        scores = head.scores + 0.25 * own
         best = max(
             product(range(len(model.tagset)), repeat=3),
             key=lambda path, s=scores, t=head.transitions: (
                 s[range(3), path].sum() + t[path[:-1], path[1:]].sum()
             ),
         )
-        assert tuple(model.predict(layout.sentences).path) == best
+        assert tuple(opened.predict(layout.sentences).path) == best
 
 
-def test_it_is_the_same_after_saving_twice(model, saved, held_out, tmp_path):
-    xlal.load(saved).save(tmp_path / "again")
-    expected = model.predict(held_out.sentences).probabilities
-    np.testing.assert_array_equal(
-        xlal.load(tmp_path / "again").predict(held_out.sentences).probabilities, expected
+def test_fast_is_the_head_and_a_source_is_the_checkpoint(loop, saved_by_0_3, saved, held_out, pool):
+    fast, head = (
+        each.predict(held_out.sentences) for each in (xlal.load(saved_by_0_3, fast=True), loop.fit.tagger)
     )
-    assert (saved / joint.SOURCE_WEIGHTS).stat().st_size < (saved / "model.safetensors").stat().st_size
-    assert len({file.stat().st_mode for file in saved.iterdir()}) == 1
-
-
-def test_fast_is_the_head_and_a_source_is_the_checkpoint(model, saved, held_out, pool):
-    fast, head = (each.predict(held_out.sentences) for each in (xlal.load(saved, fast=True), model.partner))
     np.testing.assert_allclose(fast.probabilities, head.probabilities, atol=1e-9)
-    assert xlal.tag(held_out, saved, fast=True).tags == head.tags != xlal.tag(held_out, saved).tags
+    assert (
+        xlal.tag(held_out, saved_by_0_3, fast=True).tags == head.tags != xlal.tag(held_out, saved_by_0_3).tags
+    )
     assert not isinstance(xlal.Task(xlal.load(saved), pool.sentences[:5], ["PER"]).source, joint.JointTagger)
 
 
@@ -70,8 +142,8 @@ def test_types_can_be_renamed_or_left_out(saved, held_out):
 
 def test_a_checkpoint_trained_further_drops_its_head_and_a_lost_part_is_named(saved, tmp_path):
     folder = shutil.copytree(saved, tmp_path / "model")
-    (folder / joint.SOURCE_WEIGHTS).unlink()
-    with pytest.raises(xlal.XlalError, match=r"source\.safetensors is missing"):
+    (folder / "head.safetensors").unlink()
+    with pytest.raises(xlal.XlalError, match=r"head\.safetensors is missing"):
         xlal.load(folder)
     network = xlal.load(saved).network
     network.weights["classifier.bias"] = network.weights["classifier.bias"] + 1

@@ -36,16 +36,28 @@ def trained(tiny_base, english):
     return trained
 
 
-@pytest.mark.parametrize("precision", ["fp32", "bf16"])
-def test_training_fits_its_targets_and_leaves_embeddings_alone(trained, monkeypatch, precision, tmp_path):
+@pytest.mark.parametrize("precision", ["fp32", "bf16", ""])
+def test_training_fits_its_targets_and_leaves_the_lower_half_alone(trained, monkeypatch, precision, tmp_path):
     monkeypatch.setenv("XLAL_PRECISION", precision)
     network = trained(epochs=45)
     logits = encoder.logits(network, trained.layout)
     assert (logits.argmax(axis=1) == trained.targets.tags.argmax(axis=1)).mean() > 0.98
-    table = "roberta.embeddings.word_embeddings.weight"
-    assert network.weights[table].equal(trained(epochs=0).weights[table])
+    changed = [key for key, part in trained(epochs=0).weights.items() if not part.equal(network.weights[key])]
+    assert changed
+    assert not [key for key in changed if "embeddings" in key or ".layer.0." in key]
     network.save(tmp_path)
     np.testing.assert_array_equal(encoder.logits(Network.load(tmp_path), trained.layout), logits)
+
+
+def test_an_exit_gives_the_logits_of_the_shortened_network(trained, monkeypatch):
+    monkeypatch.setenv("XLAL_PRECISION", "fp32")
+    network = trained(epochs=0)
+    with torch.no_grad():
+        found = network.exits(network.windows(trained.layout), [1, 2])
+    for logits, depth in zip(found, [3, 1, 2], strict=True):
+        np.testing.assert_allclose(
+            logits, encoder.logits(network.shortened(depth), trained.layout), atol=1e-4
+        )
 
 
 def test_a_batch_in_parts_gives_the_same_model(trained, monkeypatch):

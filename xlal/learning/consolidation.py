@@ -1,12 +1,14 @@
 """Teach the whole network what the head has learnt, giving a checkpoint that the head then joins."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from xlal.learning.loop import Loop
-from xlal.model import joint
+from xlal.model.distillation import distilled
+from xlal.model.joint import JointTagger
 from xlal.model.tagger import HeadTagger, Tagger
 from xlal.model.training import Schedule, Targets, train
 
@@ -14,8 +16,9 @@ ANSWER_WEIGHT = 3.0
 FEW_ENTITY_WORDS = 0.5
 SHARE_OF_DULL_SENTENCES = 1 / 3
 MOST_UNASKED_WORDS = 150_000
-# No answer is held out from the network to fit this on, so it was chosen on dev sets.
-TEMPERATURE = 1.5
+FROZEN, DEPTH_READ = 1 / 3, 2 / 3  # Shares of the layers.
+# No answer is held out from the network to fit these on, so they were chosen on dev sets.
+TEMPERATURE, TEMPERATURE_ALONE = 1.75, 1.5
 
 
 def consolidate(loop: Loop, *, snapshot: Path | None = None, without: Sequence[int] = ()) -> Tagger:
@@ -23,17 +26,22 @@ def consolidate(loop: Loop, *, snapshot: Path | None = None, without: Sequence[i
 
     The sentences in `without` are left out.
     """
-    targets = soft_targets(loop, np.random.default_rng(loop.task.seed))
+    rng = np.random.default_rng(loop.task.seed)
+    targets = soft_targets(loop, rng)
     targets.weights[np.isin(loop.pool.sentence_of, without)] = 0
     sentences = np.count_nonzero(loop.pool.sums(targets.weights))
     network = loop.task.source.network.relabelled(loop.task.tagset)
-    schedule = Schedule.at_least(2, 16, sentences=max(int(sentences), 1))
+    depth = round(DEPTH_READ * network.depth) if network.stacked else network.depth
+    schedule = replace(
+        Schedule.at_least(2, 16, sentences=max(int(sentences), 1)),
+        frozen=FROZEN,
+        exits=(depth,) if depth < network.depth else (),
+    )
     train(network, loop.pool, targets, schedule, seed=loop.task.seed, task="Consolidating", snapshot=snapshot)
     if not isinstance(head := loop.fit.tagger, HeadTagger):
-        return Tagger(network, loop.task.tagset, TEMPERATURE)
-    return joint.JointTagger(
-        network, head.tagset, joint.TEMPERATURE, partner=head, temperature_alone=TEMPERATURE
-    )
+        return Tagger(network, loop.task.tagset, TEMPERATURE_ALONE)
+    head = replace(distilled(head, loop.task.pool, network.shortened(depth), rng), temperature=TEMPERATURE)
+    return JointTagger(network, head.tagset, TEMPERATURE, partner=head, temperature_alone=TEMPERATURE_ALONE)
 
 
 def soft_targets(loop: Loop, rng: np.random.Generator) -> Targets:

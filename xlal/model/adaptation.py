@@ -21,7 +21,7 @@ from xlal.text.layout import Layout
 from xlal.text.sentence import Corpus, Sentence
 from xlal.text.tags import TagSet, spans_in
 
-VERSION = 1  # Part of the cache's key: raise it when adapting changes.
+VERSION = 2  # Part of the cache's key: raise it when adapting changes.
 REFRESHER_SENTENCES = 1000
 REFRESHER = Schedule(epochs=1, batch=16, rate=5e-5)
 

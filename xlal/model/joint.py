@@ -1,4 +1,4 @@
-"""A consolidated network and the head that taught it, deciding together. They make different mistakes."""
+"""A consolidated checkpoint with a head beside it. They make different mistakes, so they decide together."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,22 +10,22 @@ from scipy.special import log_softmax
 from xlal.chain import Chain
 from xlal.lists.matching import Names
 from xlal.model import checkpoint, encoder, labels
-from xlal.model.tagger import HeadTagger, Tagger
+from xlal.model.tagger import FORMAT, HeadTagger, Tagger
 from xlal.text.layout import Layout
 
 SOURCE_WEIGHTS = "source.safetensors"
-# No answer is held out from the network to fit these on, so they were chosen on dev sets.
-NETWORK_WEIGHT = 0.25
-TEMPERATURE = 1.75
 
 
 @dataclass(frozen=True, kw_only=True)
 class JointTagger(Tagger):
-    """Saved, it is an ordinary checkpoint with the head, and the source weights that it needs, beside it."""
+    """The head reads the checkpoint's first layers, which also give their own tags.
+
+    In a model saved by xlal 0.3 it reads the source, and the checkpoint reads the text again for `weight`.
+    """
 
     partner: HeadTagger
     temperature_alone: float
-    weight: float = NETWORK_WEIGHT
+    weight: float = 0.0
 
     @property
     def names(self) -> Names:
@@ -51,7 +51,7 @@ class JointTagger(Tagger):
         return Tagger(self.network, self.tagset, self.temperature_alone, self.description)
 
     def _write(self, folder: Path, facts: Sequence[str]) -> None:
-        source, plain = self.partner.network, replace(self.alone(), hints=self.names)
+        read, plain = self.partner.network, replace(self.alone(), hints=self.names)
         plain._write(
             folder,
             [
@@ -60,17 +60,17 @@ class JointTagger(Tagger):
             ],
         )
         self.partner.save_arrays(folder)
-        own = {
-            key: weight for key, weight in source.weights.items() if weight is not self.network.weights[key]
-        }
-        checkpoint.save_tensors(own, folder / SOURCE_WEIGHTS)
         joint = {
             "temperature": self.temperature,
             "weight": self.weight,
             "head_temperature": self.partner.temperature,
             "fingerprint": self.network.fingerprint(),
             "types": self.partner.tagset.types,
-            "source_labels": source.labels,
-            "source_scheme": source.scheme,
         }
-        plain._save_settings(folder, joint=joint)
+        if own := {key: part for key, part in read.weights.items() if part is not self.network.weights[key]}:
+            checkpoint.save_tensors(own, folder / SOURCE_WEIGHTS)
+            plain._save_settings(
+                folder, joint=joint | {"source_labels": read.labels, "source_scheme": read.scheme}
+            )
+        else:
+            plain._save_settings(folder, format=FORMAT, joint=joint | {"depth": read.depth})

@@ -103,22 +103,34 @@ class Network:
 
         Threads can read at once. `layers` must be in order.
         """
-        with _PREPARING:
-            if self._run is None:
-                self._prepare(self.depth if self.int8 else 0)
-        assert self._run is not None
-        shifts = np.cumsum([0, *(len(window.ids) for window in batch[:-1])])
-        cuts = [window.cuts + shift for window, shift in zip(batch, shifts, strict=True)]
-        first, pieces, starts = (
-            torch.from_numpy(array).to(self.device)
-            for array in (
-                np.concatenate([cut[:-1] for cut in cuts]),
-                np.concatenate([np.arange(cut[0], cut[-1]) for cut in cuts]),
-                bounds_of(np.concatenate([np.diff(cut) for cut in cuts]))[:-1],
-            )
+        first, sizes = self._places(batch)
+        logits, last, *states = (part.float() for part in self._pass(batch, first, layers))
+        starts = sizes.cumsum(0) - sizes
+        pieces = (first - starts).repeat_interleave(sizes) + torch.arange(
+            int(sizes.sum()), device=self.device
         )
-        logits, last, *states = (part.float() for part in self._run([w.ids for w in batch], first, layers))
         return [logits, last, *(nn.functional.embedding_bag(pieces, state, starts) for state in states)]
+
+    def exits(self, batch: Sequence[Window], depths: Sequence[int]) -> list[Tensor]:
+        """Each word's logits, then those that it would have if the network were `shortened` to `depths`."""
+        first, _ = self._places(batch)
+        logits, _, *states = self._pass(batch, first, depths)
+        last = self.model.get_submodule(self.classifier)
+        return [logits.float(), *(last(state[first]).float() for state in states)]
+
+    def _places(self, batch: Sequence[Window]) -> tuple[Tensor, Tensor]:
+        """Where each word starts when the windows lie end to end, and how many subwords it has."""
+        shifts = bounds_of([len(window.ids) for window in batch])
+        first = np.concatenate(
+            [window.cuts[:-1] + shift for window, shift in zip(batch, shifts, strict=False)]
+        )
+        sizes = np.concatenate([np.diff(window.cuts) for window in batch])
+        return torch.from_numpy(first).to(self.device), torch.from_numpy(sizes).to(self.device)
+
+    def _pass(self, batch: Sequence[Window], places: Tensor, layers: Sequence[int]) -> list[Tensor]:
+        with _PREPARING:
+            run = self._run or self._prepare(self.depth if self.int8 else 0)
+        return run([window.ids for window in batch], places, layers)
 
     def use_weights(self) -> None:
         """Have the model compute with `weights` as they now are."""
@@ -136,7 +148,7 @@ class Network:
             module.requires_grad_(False)
         self._prepare(layers if self.int8 else 0)
 
-    def _prepare(self, in_int8: int) -> None:
+    def _prepare(self, in_int8: int) -> Run:
         if not self.stacked:
             exact, self._run = [self.model.get_input_embeddings()], partial(packing.read, self.model)
         else:
@@ -144,6 +156,7 @@ class Network:
             self._run = stack.Stack(self.model, in_int8)
         for parameter in set(self.model.parameters()).difference(*(part.parameters() for part in exact)):
             parameter.data = parameter.data.to(self.dtype)
+        return self._run
 
     def rest(self) -> None:
         """Give its memory back until it next reads. It must be as it was loaded."""

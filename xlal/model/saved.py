@@ -37,14 +37,17 @@ def load(model: str | Path) -> Tagger:
     # A checkpoint that was trained further in its folder has outgrown its head.
     if not (joint := settings.get("joint")) or joint["fingerprint"] != network.fingerprint():
         return Tagger(network, tagset, temperature, description, hints=Names() if joint else names)
-    weights = checkpoint.load_tensors(folder / SOURCE_WEIGHTS)
-    taught_by = network.variant(weights, joint["source_labels"], joint["source_scheme"])
+    if "depth" in joint:
+        read = network.shortened(joint["depth"])
+    else:
+        weights = checkpoint.load_tensors(folder / SOURCE_WEIGHTS)
+        read = network.variant(weights, joint["source_labels"], joint["source_scheme"])
     return JointTagger(
         network,
         tagset,
         joint["temperature"],
         description,
-        partner=_head(folder, taught_by, joint["types"], joint["head_temperature"], description, names),
+        partner=_head(folder, read, joint["types"], joint["head_temperature"], description, names),
         temperature_alone=temperature,
         weight=joint["weight"],
     )

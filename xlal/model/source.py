@@ -21,7 +21,7 @@ from xlal.text.layout import Flags, Layout
 from xlal.text.sentence import Corpus
 from xlal.text.tags import TagSet
 
-VERSION = 1  # Part of the cache's key: raise it when training changes.
+VERSION = 2  # Part of the cache's key: raise it when training changes.
 BASE = "FacebookAI/xlm-roberta-base"
 ENGLISH = Published(
     "conll2003-en/train.txt",

@@ -21,7 +21,7 @@ from xlal.text.layout import Floats, Ints, Layout
 from xlal.text.sentence import Corpus, Sentence
 from xlal.text.tags import TagSet
 
-# A model with no name lists is saved as format 1, which older releases open too.
+# A model that needs nothing new is saved as format 1, which older releases open too.
 FORMAT = 2
 SETTINGS = "xlal.json"
 HEAD = "head.safetensors"
@@ -141,7 +141,7 @@ class HeadTagger(Tagger):
 
     def chain(self, layout: Layout) -> Chain:
         parts = [
-            self.head.chain(self.featuriser(part, encoder.encode(self.network, part)))
+            self.head.chain_of(self.featuriser, part, encoder.encode(self.network, part))
             for part in layout.parts()
         ]
         scores = np.concatenate([part.scores for part in parts])

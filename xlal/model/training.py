@@ -27,7 +27,8 @@ class Schedule:
     epochs: int
     batch: int
     rate: float = 7e-5
-    frozen: float = 0.0  # The share of layers, from the bottom, that stay as they are.
+    frozen: float = 1 / 2  # The share of layers, from the bottom, that stay as they are.
+    exits: tuple[int, ...] = ()  # The network also learns to tag when it is `shortened` to these depths.
 
     @classmethod
     def at_least(cls, epochs: int, batch: int, *, sentences: int) -> "Schedule":
@@ -83,7 +84,11 @@ def train(
     )
     network.weights |= optimiser.weights
     optimiser.descend(
-        sizes, lambda step: _backward(network, steps[step], targets), task=task, job=job, snapshot=snapshot
+        sizes,
+        lambda step: _backward(network, steps[step], targets, schedule.exits),
+        task=task,
+        job=job,
+        snapshot=snapshot,
     )
     network.use_weights()
 
@@ -100,7 +105,7 @@ def _steps(
     ]
 
 
-def _backward(network: Network, step: Sequence[Window], targets: Targets) -> None:
+def _backward(network: Network, step: Sequence[Window], targets: Targets, exits: Sequence[int]) -> None:
     total = float(sum(targets.weights[window.words].sum() for window in step))
     for batch in batches(step, SUBWORDS_AT_ONCE):
         words = np.concatenate([window.words for window in batch])
@@ -108,5 +113,5 @@ def _backward(network: Network, step: Sequence[Window], targets: Targets) -> Non
             torch.from_numpy(part[words]).to(network.device) for part in (targets.tags, targets.soft)
         )
         weights = torch.tensor(targets.weights[words] / total, dtype=torch.float32, device=network.device)
-        logits, _ = network.read(batch)
-        (word_losses(logits, tags, soft) @ weights).backward()
+        losses = [word_losses(logits, tags, soft) @ weights for logits in network.exits(batch, exits)]
+        torch.stack(losses).mean().backward()
