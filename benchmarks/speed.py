@@ -1,106 +1,165 @@
-"""Tagging, training and a round, each as a ratio to transformers at its defaults in the same run.
+"""Tagging, encoding, training and a round, each as a ratio to its peers in the same run.
 
-    python benchmarks/speed.py [RECIPE]
+    python benchmarks/speed.py [RECIPE] --out DIR [--only tagging encoding training round]
 
-Run it on an idle machine. It takes about three minutes on two cores once the source is cached.
+It first simulates 1,000 words in DIR, unless that is done. The rest takes about ten minutes on two cores,
+most of it in `Trainer`. Run it on an idle machine. Models are loaded and warmed up before they are timed.
 """
 
 import argparse
+import os
 import statistics
-import time
 from collections.abc import Callable
+from functools import cached_property
 from itertools import islice
+from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import torch
+from pools import POOL_WORDS, enlarged, first, shuffled_pool, stock_round, timed, words_in
+from runtime import Runtime
 from stock import Stock
 
 import xlal
+from xlal.chain import Chain
+from xlal.evaluation.scores import score
+from xlal.learning.rounds import rounds
+from xlal.model import encoder
 from xlal.model.source import allowed_tags
+from xlal.model.tagger import Prediction, Tagger
 from xlal.model.training import Schedule, Targets, train
+from xlal.query.costs import Budget
 from xlal.simulation.annotator import GoldAnnotator
+from xlal.simulation.journal import delivered
 from xlal.text.layout import Layout
 
-POOL_WORDS = 50_000
-STOCK_SENTENCES, STOCK_EPOCHS = 400, 3
-TAGGED_SENTENCES, TRAINED_SENTENCES = 400, 192
+SLOW_PEERS_TAG, ENCODED, TRAINED = 100, 500, 256  # Sentences.
+EPOCHS, REPEATS = 3, 3
 
 
-def timed(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
-
-
-def words_in(corpus: xlal.Corpus) -> int:
-    return sum(map(len, corpus.sentences))
-
-
-def first(corpus: xlal.Corpus, count: int) -> xlal.Corpus:
-    return xlal.Corpus(corpus.sentences[:count], corpus.full_tags()[:count])
-
-
-def shuffled_pool(recipe: str) -> xlal.Corpus:
-    corpus, _ = xlal.load_recipe(recipe).splits()
-    order, tags = np.random.default_rng(0).permutation(len(corpus)).tolist(), corpus.full_tags()
-    corpus = xlal.Corpus([corpus.sentences[i] for i in order], [tags[i] for i in order])
-    if words_in(corpus) < POOL_WORDS:
-        raise SystemExit(f"{recipe} has under {POOL_WORDS:,} words. Choose a larger one.")
-    return first(corpus, int(np.searchsorted(Layout(corpus.sentences).bounds, POOL_WORDS)))
-
-
-def round_seconds(task: xlal.Task, pool: xlal.Corpus) -> float:
-    """Refit with calibration, rescore and select 100 questions, with 1,000 words answered."""
-    loop, annotator = xlal.Loop(task), GoldAnnotator(pool.full_tags())
-    while loop.spent.words < 1000:
-        for question in islice(loop.propose(), 30):
-            loop.record(annotator.answer(question))
-        loop.refit()
-    return statistics.median(
-        timed(lambda: (loop.refit(), list(islice(loop.propose(), 100)))) for _ in range(5)
+def row(work: str, peer: str, theirs: float, ours: float, unit: str, scores: tuple[float, ...] = ()) -> None:
+    ratio = ours / theirs if unit == "words/s" else theirs / ours
+    figures = [f"{each:,.{0 if each > 50 else 2}f} {unit}" for each in (theirs, ours)]
+    f1 = ", ".join(f"{each:.1f}" for each in scores)
+    print(
+        f"| {work} | {peer} | {figures[0]} | {figures[1]} | {ratio:,.{2 if ratio < 100 else 0}f}x | {f1} |",
+        flush=True,
     )
 
 
-def stock_round(pool: xlal.Corpus, training: float, predicting: float) -> float:
-    """Its seconds, from the peer's words a second."""
-    return STOCK_EPOCHS * words_in(first(pool, STOCK_SENTENCES)) / training + words_in(pool) / predicting
+def rates(words: int, *works: Callable[[], object]) -> list[float]:
+    """Median words a second. They take turns, so that a slow spell of the machine falls on all."""
+    seconds = [[timed(work) for work in works] for _ in range(REPEATS)]
+    return (words / np.median(seconds, axis=0)).tolist()
+
+
+class Bench:
+    def __init__(self, recipe: str, out: Path) -> None:
+        xlal.simulate(recipe, budget="1000w", out=out)
+        self.model, self.pool, loaded = delivered(out), shuffled_pool(recipe), xlal.load_recipe(recipe)
+        whole, self.test = loaded.splits()
+        self.folder = xlal.source(text=xlal.Corpus(loaded.raw_text(whole, self.test)))
+        self.source, self.warm_up = xlal.load(self.folder), first(self.pool, 32)
+        self.stock_rates: dict[str, float] = {}
+
+    @cached_property
+    def runtime(self) -> Runtime:
+        runtime = Runtime(self.model)
+        runtime.logits(self.warm_up.sentences)
+        return runtime
+
+    @cached_property
+    def loop(self) -> xlal.Loop:
+        """With 1,000 words answered."""
+        loop = xlal.Loop(xlal.Task(self.source, self.pool.sentences, self.pool.types))
+        for _ in rounds(loop, Budget.parse("1000w"), GoldAnnotator(self.pool.full_tags()).answer):
+            loop.refit()
+        return loop
+
+    def f1(self, tagger: Tagger) -> float:
+        return score(self.test.full_tags(), tagger.predict(self.test.sentences).tags).f1
+
+    def tagging(self) -> None:
+        """The peers run the delivered checkpoint, whose logits are decoded under BIO constraints."""
+        tagger, runtime, layout = xlal.load(self.model), self.runtime, Layout(self.test.sentences)
+        xlal.tag(self.warm_up, tagger)
+        theirs, ours = rates(
+            layout.size, lambda: runtime.logits(layout.sentences), lambda: xlal.tag(self.test, tagger)
+        )
+        chain = Chain.bio(runtime.logits(layout.sentences), layout.bounds)
+        their_f1 = score(self.test.full_tags(), Prediction.of(chain, layout, tagger.tagset, 1).tags).f1
+        row("Tagging", "ONNX Runtime int8", theirs, ours, "words/s", (their_f1, self.f1(tagger)))
+        stock, text = Stock(self.model, tagger.tagset), first(self.pool, SLOW_PEERS_TAG)
+        stock.predict(first(self.pool, 4))
+        row("Tagging", "`pipeline`", words_in(text) / stock.pipeline(text.sentences), ours, "words/s")
+
+    def encoding(self) -> None:
+        """The peer gives only logits. Its F1 is that of the same answers, encoded without int8."""
+        network, runtime, text = self.source.network, self.runtime, first(self.pool, ENCODED)
+        encoder.encode(network, Layout(self.warm_up.sentences))
+        theirs, ours = rates(
+            words_in(text),
+            lambda: runtime.logits(text.sentences),
+            lambda: encoder.encode(network, Layout(text.sentences)),
+        )
+        with patch.dict(os.environ, XLAL_PRECISION="bf16" if network.dtype == torch.bfloat16 else "fp32"):
+            task = xlal.Task(xlal.load(self.folder), self.pool.sentences, self.pool.types)
+        heads = xlal.Loop(task, answers=self.loop.answers).fit.tagger, self.loop.fit.tagger
+        row("Encoding", "ONNX Runtime int8", theirs, ours, "words/s", tuple(map(self.f1, heads)))
+
+    def training(self) -> None:
+        """Each fine-tunes the source on the same labelled sentences, for the same epochs."""
+        lesson, tagset = first(self.pool, TRAINED), self.source.tagset
+        network, targets = self.source.network.relabelled(tagset), Targets.masks(allowed_tags(lesson, tagset))
+        words, schedule = EPOCHS * words_in(lesson), Schedule(EPOCHS, 16)
+        ours = words / timed(
+            lambda: train(network, Layout(lesson.sentences), targets, schedule, seed=0, task="")
+        )
+        our_f1 = self.f1(Tagger(network, tagset))
+        for peer, tuned in (("`Trainer`, tuned", True), ("`Trainer`", False)):
+            stock = Stock(self.folder, tagset, tuned=tuned)
+            self.stock_rates["training"] = theirs = words / stock.train(lesson, EPOCHS)
+            trained = {key: parameter.data for key, parameter in stock.model.named_parameters()}
+            their_f1 = self.f1(Tagger(network.variant(trained, tagset.tags, network.scheme), tagset))
+            row("Training", peer, theirs, ours, "words/s", (their_f1, our_f1))
+
+    def round(self) -> None:
+        """Refit with calibration, rescore and select 100 questions."""
+
+        def seconds(loop: xlal.Loop) -> float:
+            return statistics.median(
+                timed(lambda: (loop.refit(), list(islice(loop.propose(), 100)))) for _ in range(5)
+            )
+
+        stock, text = Stock(self.folder, self.source.tagset), first(self.pool, SLOW_PEERS_TAG)
+        predicting = words_in(text) / stock.predict(text)
+        training = self.stock_rates.get("training") or words_in(text) / stock.train(text)
+        ours = seconds(self.loop)
+        row(
+            f"A round on {POOL_WORDS:,} words",
+            "A stock round",
+            stock_round(self.pool, training, predicting),
+            ours,
+            "s",
+        )
+        larger = seconds(xlal.Loop(enlarged(self.loop.task), answers=self.loop.answers))
+        row("A round", "Our own, on ten times the pool", larger, ours, "s")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parts = ["tagging", "encoding", "training", "round"]
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("recipe", nargs="?", default="masakhaner1/swa")
-    pool = shuffled_pool(parser.parse_args().recipe)
-    folder = xlal.source()
-    source = xlal.load(folder)
-    task = xlal.Task(source, pool.sentences, pool.types)
-    stock, network = Stock(folder, task.tagset), source.network.relabelled(task.tagset)
-    text, lesson, warm_up = first(pool, TAGGED_SENTENCES), first(pool, TRAINED_SENTENCES), first(pool, 16)
-    print(f"{source.network.device}, {source.network.dtype}, {torch.get_num_threads()} threads")
-
-    stock.predict(warm_up)
-    xlal.tag(warm_up, source)
-    tagging = words_in(text) / timed(lambda: xlal.tag(text, source))
-    piping, predicting = words_in(text) / stock.pipeline(text.sentences), words_in(text) / stock.predict(text)
-
-    layout, targets = Layout(lesson.sentences), Targets.masks(allowed_tags(lesson, task.tagset))
-    training = words_in(lesson) / timed(
-        lambda: train(network, layout, targets, Schedule(1, 16), seed=0, task="")
-    )
-    stock_training = words_in(lesson) / stock.train(lesson)
-
-    ours = round_seconds(task, pool)
-    theirs = stock_round(pool, stock_training, predicting)
-
-    print("| Work | Peer | Peer's figure | xlal | Ratio |\n|---|---|---:|---:|---:|")
-    for work, peer, slow, fast in (
-        ("Tagging", "`pipeline`", piping, tagging),
-        ("Tagging", "`Trainer.predict`", predicting, tagging),
-        ("Training", "`Trainer.train`", stock_training, training),
-    ):
-        print(f"| {work} | {peer} | {slow:,.0f} words/s | {fast:,.0f} words/s | {fast / slow:.1f}x |")
-    print(f"| A round | A stock round | {theirs:.0f} s | {ours:.2f} s | {theirs / ours:.0f}x |")
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    options = parser.parse_args()
+    bench = Bench(options.recipe, options.out)
+    network = bench.source.network
+    print(f"{network.device}, {torch.get_num_threads()} threads, {network.precision}, {network.dtype}")
+    print("| Work | Peer | Peer's figure | xlal | Ratio | F1: theirs, ours |\n|---|---|---:|---:|---:|---:|")
+    for part in options.only:
+        getattr(bench, part)()
 
 
 if __name__ == "__main__":

@@ -7,22 +7,19 @@ has more of those. Times include fitting a committee. Run it on an idle machine.
 """
 
 import sys
-from collections import Counter
 from itertools import islice
 
-from speed import first, shuffled_pool, stock_round, timed, words_in
+from pools import enlarged, first, shuffled_pool, stock_round, timed, words_in
 from stock import Stock
 
 import xlal
 from xlal.learning.rounds import rounds
-from xlal.model.encoding_cache import encode_cached
-from xlal.model.features import Projected
 from xlal.query.catalogue import STRATEGIES
 from xlal.query.costs import Budget
 from xlal.query.strategies import strategy_of
 from xlal.simulation.annotator import GoldAnnotator
 
-BATCH, COPIES, REPEATS = 100, 10, 3
+BATCH, REPEATS = 100, 3
 MODIFIED = [
     "types+weighted",
     "types+stream",
@@ -30,18 +27,6 @@ MODIFIED = [
     "sentence-se+cost",
     "sentence-se+stream",
 ]
-
-
-def enlarged(task: xlal.Task) -> xlal.Task:
-    layout = task.pool.layout
-    uses = Counter(word for sentence in layout.sentences for word in sentence.words)
-    sentences = [
-        xlal.Sentence(tuple(word + "a" * copy * (uses[word] == 1) for word in sentence.words))
-        for copy in range(COPIES)
-        for sentence in layout.sentences
-    ]
-    once = Projected.of(encode_cached(task.source.network, layout), task.featuriser.projection)
-    return xlal.Task(task.source, sentences, task.tagset.types, projected=Projected.joined([once] * COPIES))
 
 
 def selecting(loop: xlal.Loop, name: str, in_minutes: bool) -> float:

@@ -97,9 +97,8 @@ def test_fine_tuning_learns_from_answered_sentences_only(task, pool, monkeypatch
 
 
 def test_consolidation_trusts_answers_most_and_moves_towards_the_head(loop, task):
-    targets = consolidation.soft_targets(loop, np.random.default_rng(0))
-    assert set(targets.weights[loop.evidence.known]) == {3}
-    assert targets.weights[~loop.evidence.known].max() <= 1
+    _, targets = consolidation.soft_targets(loop, np.random.default_rng(0))
+    assert targets.weights[targets.weights > 1].tolist() == [3] * loop.evidence.known.sum()
 
     def cross_entropy(tagger):
         return -xlogy(loop.marginals, tagger.predict(loop.pool.sentences).uncalibrated).sum()
@@ -119,10 +118,10 @@ def test_a_head_saves_whole(loop, held_out, tmp_path):
 
 def test_consolidation_takes_every_answer_but_only_so_much_of_a_large_pool(loop, monkeypatch):
     monkeypatch.setattr(consolidation, "MOST_UNASKED_WORDS", 100)
-    weights = consolidation.soft_targets(loop, np.random.default_rng(0)).weights
-    unasked = (loop.pool.sums(loop.evidence.known) == 0)[loop.pool.sentence_of]
-    assert weights[~unasked].all()
-    assert 60 < np.count_nonzero(weights[unasked]) <= 100
+    text, _ = consolidation.soft_targets(loop, np.random.default_rng(0))
+    answered, _ = loop.pool.of(np.flatnonzero(loop.pool.sums(loop.evidence.known)))
+    assert set(answered.sentences) <= set(text.sentences)
+    assert 60 < text.size - answered.size <= 100
 
 
 def test_an_unknown_script_and_unknown_types_are_pointed_out(task, caplog):

@@ -145,6 +145,11 @@ def test_a_checkpoint_trained_further_drops_its_head_and_a_lost_part_is_named(sa
     (folder / "head.safetensors").unlink()
     with pytest.raises(xlal.XlalError, match=r"head\.safetensors is missing"):
         xlal.load(folder)
+    settings = (folder / "xlal.json").read_text()
+    (folder / "xlal.json").write_text(settings.replace('"depth"', '"deep"'))
+    with pytest.raises(xlal.XlalError, match=r"xlal\.json is damaged"):
+        xlal.load(folder)
+    (folder / "xlal.json").write_text(settings)
     network = xlal.load(saved).network
     network.weights["classifier.bias"] = network.weights["classifier.bias"] + 1
     network.save(folder)

@@ -6,13 +6,14 @@ from xlal.api.notebooks import notebook
 from xlal.api.packets import import_answers, packet
 from xlal.api.projects import annotate, export, init, status, train
 from xlal.api.simulations import demo, simulate, strategies
-from xlal.api.taggers import convert, evaluate, load, source, tag
+from xlal.api.taggers import convert, convert_file, evaluate, load, source, tag, tag_file
 from xlal.api.teams import team
 
 __all__ = [
     "aggregate",
     "annotate",
     "convert",
+    "convert_file",
     "demo",
     "evaluate",
     "export",
@@ -27,6 +28,7 @@ __all__ = [
     "status",
     "strategies",
     "tag",
+    "tag_file",
     "team",
     "train",
 ]

@@ -41,7 +41,7 @@ def convert_file(input: Input, output: str | Path, *, to: str | None = None, **r
 def load(model: "str | Path | Tagger", *, types: Sequence[str] | None = None, fast: bool = False) -> "Tagger":
     """Open a folder, project or Hub name once, for many calls. With `types`, its other types count as O.
 
-    If `fast`, a consolidated model tags with just its head, in half the time and a little less well.
+    If `fast`, a model from xlal 0.3 tags with just its head, in half the time and a little less well.
     """
     from xlal.model import saved
     from xlal.simulation.journal import delivered

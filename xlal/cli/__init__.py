@@ -32,8 +32,10 @@ from xlal.progress import log
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(simulate.demo)
 app.command(cls=init.ManyPaths)(init.init)
-for command in (annotate.annotate, status.status, train.train, export.export, tag.tag, evaluate.evaluate):
+for command in (annotate.annotate, status.status, train.train, export.export):
     app.command()(command)
+app.command(cls=simulate.OptionalAddress)(tag.tag)
+app.command()(evaluate.evaluate)
 app.command()(team.team)
 app.command()(packet.packet)
 app.command("import")(packet.import_answers)

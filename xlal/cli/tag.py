@@ -19,7 +19,7 @@ def tag(
     out: Annotated[Path, typer.Option(metavar="FILE", help="A .conll, .jsonl, .csv or other output file.")],
     types: Types = None,
     fast: Annotated[
-        bool, typer.Option("--fast", help="With just the head: twice as fast, and a little worse.")
+        bool, typer.Option("--fast", help="For a model from xlal 0.3: faster, and a little worse.")
     ] = False,
     ray: Annotated[
         str | None, typer.Option(metavar="[ADDRESS]", help="Run on Ray: this machine's cores, or a cluster.")

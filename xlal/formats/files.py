@@ -101,6 +101,6 @@ def inside(folder: Path, pattern: str = "*") -> list[Path]:
     ]
 
 
-def name_of(path: Path) -> str:
+def name_of(path: str | Path) -> str:
     """A file's name may hold bytes that are not text."""
     return str(path).encode(errors="replace").decode()

@@ -8,9 +8,11 @@ import numpy as np
 
 from xlal.learning.loop import Loop
 from xlal.model.distillation import distilled
+from xlal.model.hardware import release_memory
 from xlal.model.joint import JointTagger
 from xlal.model.tagger import HeadTagger, Tagger
 from xlal.model.training import Schedule, Targets, train
+from xlal.text.layout import Layout
 
 ANSWER_WEIGHT = 3.0
 FEW_ENTITY_WORDS = 0.5
@@ -27,30 +29,31 @@ def consolidate(loop: Loop, *, snapshot: Path | None = None, without: Sequence[i
     The sentences in `without` are left out.
     """
     rng = np.random.default_rng(loop.task.seed)
-    targets = soft_targets(loop, rng)
-    targets.weights[np.isin(loop.pool.sentence_of, without)] = 0
-    sentences = np.count_nonzero(loop.pool.sums(targets.weights))
+    text, targets = soft_targets(loop, rng, without)
     network = loop.task.source.network.relabelled(loop.task.tagset)
     depth = round(DEPTH_READ * network.depth) if network.stacked else network.depth
     schedule = replace(
-        Schedule.at_least(2, 16, sentences=max(int(sentences), 1)),
+        Schedule.at_least(2, 16, sentences=max(len(text.sentences), 1)),
         frozen=FROZEN,
         exits=(depth,) if depth < network.depth else (),
     )
-    train(network, loop.pool, targets, schedule, seed=loop.task.seed, task="Consolidating", snapshot=snapshot)
+    train(network, text, targets, schedule, seed=loop.task.seed, task="Consolidating", snapshot=snapshot)
+    release_memory()
     if not isinstance(head := loop.fit.tagger, HeadTagger):
         return Tagger(network, loop.task.tagset, TEMPERATURE_ALONE)
     head = replace(distilled(head, loop.task.pool, network.shortened(depth), rng), temperature=TEMPERATURE)
     return JointTagger(network, head.tagset, TEMPERATURE, partner=head, temperature_alone=TEMPERATURE_ALONE)
 
 
-def soft_targets(loop: Loop, rng: np.random.Generator) -> Targets:
-    pool, marginals, known = loop.pool, loop.marginals, loop.evidence.known
-    weights = np.where(known, ANSWER_WEIGHT, marginals.max(axis=1) ** 2)
-    unasked = pool.sums(known) == 0
-    dull = unasked & (pool.sums(1 - marginals[:, 0]) < FEW_ENTITY_WORDS)
+def soft_targets(loop: Loop, rng: np.random.Generator, without: Sequence[int] = ()) -> tuple[Layout, Targets]:
+    """Every answered sentence, and a limited sample of the rest in which few are dull."""
+    pool = loop.pool
+    unasked = pool.sums(loop.evidence.known) == 0
+    dull = unasked & (pool.sums(1 - loop.marginals[:, 0]) < FEW_ENTITY_WORDS)
     skipped = dull & (rng.random(len(dull)) > SHARE_OF_DULL_SENTENCES)
     rest = rng.permutation(np.flatnonzero(unasked & ~skipped))
     skipped[rest[np.diff(pool.bounds)[rest].cumsum() > MOST_UNASKED_WORDS]] = True
-    weights[skipped[pool.sentence_of]] = 0
-    return Targets(marginals.astype(np.float32), np.ones(pool.size, bool), weights)
+    text, words = pool.of(np.setdiff1d(np.flatnonzero(~skipped), np.array(without, int)))
+    marginals = loop.marginals[words].astype(np.float32)
+    weights = np.where(loop.evidence.known[words], ANSWER_WEIGHT, marginals.max(axis=1) ** 2)
+    return text, Targets(marginals, np.ones(text.size, bool), weights)

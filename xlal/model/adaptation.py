@@ -43,7 +43,8 @@ class Adaptation:
         if not text:
             raise XlalError("There is no text to adapt the source to.")
         self.source, self.origin = source, origin
-        self.steps = masked_lm.steps_through(source.network.windows(Layout(text)))
+        enough, _ = Layout(text).sample(masked_lm.SUBWORDS, np.random.default_rng(0))
+        self.steps = masked_lm.steps_through(source.network.windows(enough))
         ids = [row.tolist() for step in self.steps for row in step]
         self.key = digest(VERSION, source.network.fingerprint(), ids)
 

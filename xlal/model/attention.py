@@ -45,7 +45,7 @@ def _multiply(left: Floats, right: Floats, out: Floats, rows: int) -> None:
     """All three are padded to whole tiles."""
     for row in range(0, rows, ROWS):
         for column in range(0, right.shape[1], LANES):
-            _tile(left, right, out, row, column)
+            _tile(left, right, out, row, column)  # type: ignore[call-arg]  # numba gives `typing`.
 
 
 @compiled

@@ -11,7 +11,7 @@ from xlal.model.head import SOURCE_WEIGHT
 from xlal.model.network import Network
 from xlal.model.projection import Projection
 from xlal.model.tagger import HeadTagger
-from xlal.text.layout import Floats, Ints, Layout
+from xlal.text.layout import Floats
 
 MOST_WORDS = 50_000
 WORDS_AT_ONCE = 4096
@@ -23,7 +23,7 @@ def distilled(teacher: HeadTagger, pool: Features, network: Network, rng: np.ran
 
     Fitting to the answers again would do worse, as the network has learnt them by heart.
     """
-    layout, words = _sample(pool.layout, rng)
+    layout, words = pool.layout.sample(MOST_WORDS, rng)
     source = pool.source[words]
     source -= nudged(np.zeros_like(source), teacher.names.matches(layout), teacher.tagset)
     wanted = pool.times(teacher.head.dense)[words] + SOURCE_WEIGHT * source
@@ -38,22 +38,13 @@ def distilled(teacher: HeadTagger, pool: Features, network: Network, rng: np.ran
     # Neighbours still see the top axes. After those, a word's vector is simply its own scores.
     projection = replace(axes, matrix=np.hstack([axes.matrix, own]))
     dense = np.vstack([np.zeros((axes.matrix.shape[1], len(usual))), np.eye(len(usual)) / OWN_GAIN, beside])
-    bias = lexical.feature_keys(Layout(layout.sentences), teacher.featuriser.habits)[0, 0]
+    bias = lexical.feature_keys(layout, teacher.featuriser.habits)[0, 0]
     sparse = teacher.head.sparse + (teacher.head.keys == bias)[:, None] * usual
     return replace(
         teacher,
         network=network,
         featuriser=replace(teacher.featuriser, source=network, projection=projection),
         head=replace(teacher.head, dense=dense.astype(np.float32), sparse=sparse),
-    )
-
-
-def _sample(pool: Layout, rng: np.random.Generator) -> tuple[Layout, Ints]:
-    """Whole sentences, and their words' places in the pool."""
-    order = rng.permutation(len(pool.sentences))
-    chosen = np.sort(order[: np.searchsorted(np.diff(pool.bounds)[order].cumsum(), MOST_WORDS) + 1])
-    return Layout([pool.sentences[each] for each in chosen]), np.flatnonzero(
-        np.isin(pool.sentence_of, chosen)
     )
 
 

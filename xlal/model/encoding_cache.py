@@ -21,7 +21,7 @@ from xlal.model.network import Network
 from xlal.model.projection import SAMPLE, Projection
 from xlal.progress import progress
 from xlal.storage import cache_folder, cached, digest, locked, remedy, remove_drafts, write_text
-from xlal.text.layout import Floats, Layout, bounds_of, runs
+from xlal.text.layout import Floats, Layout, runs
 from xlal.text.sentence import Sentence
 
 PART = 12_000  # Words: half a minute in fp32 on two cores.
@@ -45,9 +45,7 @@ def project_pool(network: Network, layout: Layout, seed: int) -> Projected:
         return Projected.of(encoding, Projection.fit(encoding.states, np.random.default_rng(seed)))
 
     def fit(folder: Path) -> None:
-        order = (rng := np.random.default_rng(0)).permutation(len(layout.sentences))
-        count = np.searchsorted(bounds_of(np.diff(layout.bounds)[order]), SAMPLE)
-        sample = encoder.encode(network, Layout([layout.sentences[each] for each in order[:count]]))
+        sample = encoder.encode(network, layout.sample(SAMPLE, rng := np.random.default_rng(0))[0])
         save_file(vars(Projection.fit(sample.states, rng)), folder / PROJECTION)
 
     # Kept, as another number of threads would fit one that the vectors so far do not share.

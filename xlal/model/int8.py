@@ -24,13 +24,13 @@ class Int8Linear:
 
     def __call__(self, rows: Tensor) -> Tensor:
         if self.packed is None:
-            self._prepare(rows)
+            self.packed = self._prepare(rows)
         codes, lows, steps = kernels.quantise(rows.numpy(), self.centre, self.gain)
         products = _product(torch.from_numpy(codes), self.packed, self.steps)
         kernels.finish(products.numpy(), lows, steps, self.sums, self.bias, self.gelu)
         return products
 
-    def _prepare(self, sample: Tensor) -> None:
+    def _prepare(self, sample: Tensor) -> Tensor:
         weight, centre = torch.cat([part.weight.data for part in self.parts]), sample.mean(dim=0)
         self.bias = torch.addmv(torch.cat([part.bias.data for part in self.parts]), weight, centre).numpy()
         spread = sample.std(dim=0)
@@ -41,7 +41,7 @@ class Int8Linear:
         self.steps = torch.maximum(weight.amax(dim=1), -weight.amin(dim=1)).clamp(min=1e-12) / _top_weight()
         weight.div_(self.steps[:, None]).round_()
         self.centre, self.gain, self.sums = centre.numpy(), gain.numpy(), (weight.sum(1) * self.steps).numpy()
-        self.packed = _packed(weight)
+        return _packed(weight)
 
 
 def available() -> bool:

@@ -1,6 +1,7 @@
 """Open a saved tagger of any kind."""
 
 from contextlib import suppress
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ from xlal.text.tags import TagSet
 def load(model: str | Path) -> Tagger:
     """Open a model that xlal saved, or any token-classification checkpoint by folder or Hub name."""
     folder = Path(model)
-    settings = read_versioned(folder / SETTINGS, FORMAT) if (folder / SETTINGS).is_file() else {}
+    settings = read_versioned(folder / SETTINGS, FORMAT, _checked) if (folder / SETTINGS).is_file() else {}
     temperature, description = settings.get("temperature", 1.0), settings.get("description") or str(model)
     names = _names(folder, settings["names"]) if "names" in settings else Names()
     if "source" in settings:
@@ -53,8 +54,18 @@ def load(model: str | Path) -> Tagger:
     )
 
 
+def _checked(settings: dict[str, Any]) -> dict[str, Any]:
+    """It must hold all that its kind of model is opened by."""
+    if "source" in settings:
+        itemgetter("types", "fingerprint")(settings)
+    if joint := settings.get("joint"):
+        layers = ["depth"] if "depth" in joint else ["source_labels", "source_scheme"]
+        itemgetter("types", "fingerprint", "temperature", "head_temperature", "weight", *layers)(joint)
+    return settings
+
+
 def _names(folder: Path, digest: str) -> Names:
-    with suppress(FileNotFoundError, KeyError, TypeError):
+    with suppress(XlalError, KeyError, TypeError):
         lists = read_versioned(folder / NAMES, FORMAT)["lists"]
         names = Names(
             tuple(NameList(each["name"], tuple(map(Entry._make, each["entries"]))) for each in lists)

@@ -11,6 +11,7 @@ import numpy as np
 from xlal import formats
 from xlal.errors import XlalError
 from xlal.formats import brat
+from xlal.formats.files import inside, name_of
 from xlal.formats.reading import NoSentencesError
 from xlal.model.labels import matching_type
 from xlal.progress import log
@@ -141,9 +142,8 @@ def _expanded(given: Sequence[Input], skipped: list[str], *, labelled: bool) -> 
             if labelled and path.resolve() not in seen:
                 yield path, False
             seen.update(file.resolve() for file in [path, *brat.files_of(documents, texts=labelled)])
-        for found in sorted(path.rglob("*")) if walk else [path]:
-            hidden = walk and any(part.startswith((".", "~$")) for part in found.relative_to(path).parts)
-            if hidden or (walk and not found.is_file()) or found.resolve() in seen:
+        for found in inside(path) if walk else [path]:
+            if found.resolve() in seen:
                 continue
             seen.add(found.resolve())
             if walk and not formats.may_hold_text(found):
@@ -168,7 +168,7 @@ def _read(
             faults.append(fault)
             continue
         # A file's name may hold bytes that are not text.
-        name = corpus.name.encode(errors="replace").decode()
+        name = name_of(corpus.name)
         sentences = [
             each if each.origin and name == corpus.name else replace(each, origin=_placed(each, name, line))
             for line, each in enumerate(corpus.sentences, 1)

@@ -1,6 +1,5 @@
 """Give each part of a stream its tags, in order."""
 
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -33,10 +32,7 @@ class Here:
     width: int = 1
 
     def start(self, parts: Sequence[Corpus]) -> Iterator[Tagged]:
-        for part in parts:
-            with _no_bars():
-                tags = self.tagger.predict(part.sentences).tags
-            yield tags
+        return (self.tagger.predict(part.sentences).tags for part in parts)
 
 
 @contextmanager
@@ -78,14 +74,3 @@ def _in_waves(
         yield from last
         last = finish(wave, known, new)
     yield from last
-
-
-@contextmanager
-def _no_bars() -> Iterator[None]:
-    """The encoder would show one for each part."""
-    level = log.level
-    log.setLevel(max(log.getEffectiveLevel(), logging.WARNING))
-    try:
-        yield
-    finally:
-        log.setLevel(level)

@@ -83,6 +83,18 @@ class Layout:
         """The text in one or more runs of whole sentences, of about this many words each."""
         return [Layout(self.sentences[first:stop]) for first, stop in runs(self.bounds, words)]
 
+    def of(self, sentences: Ints) -> tuple["Layout", Ints]:
+        """Just these sentences, in the text's order, and the places of their words in this one."""
+        chosen = np.zeros(len(self.sentences), bool)
+        chosen[sentences] = True
+        part = Layout([self.sentences[each] for each in np.flatnonzero(chosen).tolist()])
+        return part, np.flatnonzero(np.repeat(chosen, np.diff(self.bounds)))
+
+    def sample(self, words: int, rng: np.random.Generator) -> tuple["Layout", Ints]:
+        """As `of`, for random sentences that hold this many words, or else for all."""
+        order = rng.permutation(len(self.sentences))
+        return self.of(order[: np.searchsorted(bounds_of(np.diff(self.bounds)[order]), words)])
+
     def split(self, values: Sequence[str]) -> list[tuple[str, ...]]:
         """Cut a value per word back into sentences."""
         return [tuple(values[start:stop]) for start, stop in pairwise(self.bounds)]
