@@ -17,7 +17,7 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer
 from xlal import Sentence
 from xlal.text.spelling import composed
 
-SUBWORDS_AT_ONCE = 512
+SUBWORDS_AT_ONCE = 256  # Quicker than 512 or 1,024.
 
 
 class Runtime:

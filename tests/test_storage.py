@@ -58,8 +58,10 @@ def test_a_folder_that_is_being_deleted_or_replaced_is_never_found_in_part(tmp_p
         storage.remove(model)
     assert not model.exists()
     monkeypatch.undo()
-    storage.remove_drafts(tmp_path, "model")
-    assert not list(tmp_path.iterdir())
+    with storage.atomic(tmp_path / "model.conll") as anothers:
+        anothers.touch()
+        storage.remove_drafts(tmp_path, "model")
+    assert list(tmp_path.iterdir()) == [tmp_path / "model.conll"]
 
 
 def test_every_file_is_on_disk_before_it_is_named(tmp_path, monkeypatch):

@@ -131,7 +131,7 @@ def new_folder(folder: Path) -> Iterator[Path]:
 
 def remove_drafts(folder: Path, name: str = "*") -> None:
     """Clear what a killed process left half-written. Call it under the lock that guards those files."""
-    for abandoned in folder.glob(f".{name}.*.part"):
+    for abandoned in folder.glob(f".{name}.{'[0-9a-f]' * 8}.part"):
         remove(abandoned)
 
 

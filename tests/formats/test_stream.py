@@ -176,3 +176,9 @@ def test_a_folder_is_one_corpus_that_names_its_files(tmp_path, caplog):
     assert "not read: 1" in caplog.text
     with pytest.raises(XlalError, match="is inside"):
         convert_file(tmp_path / "news", tmp_path / "news" / "all.jsonl")
+
+
+def test_an_unused_column_before_the_tags_streams(tmp_path, shrink):
+    (path := tmp_path / "wide.conll").write_text("Amina _ _ B-PER\nyuko _ _ O\n\n" * 300)
+    shrink()
+    assert Corpus.joined(Stream.read(path).parts).tags == [("B-PER", "O")] * 300

@@ -4,6 +4,7 @@ from scipy.optimize import minimize
 
 from xlal import Sentence
 from xlal.model import encoder, features, head, lexical, products, projection
+from xlal.model.features import Projected
 from xlal.model.head import Fragments
 from xlal.model.projection import Projection
 from xlal.text.layout import Layout
@@ -85,7 +86,7 @@ def test_every_way_to_score_a_text_agrees(task, partly, held_out, monkeypatch):
     monkeypatch.setattr(features, "NUMBERS_AT_ONCE", 1500)
     fitted, layout = Fragments(task.pool, *partly).fit(), Layout(held_out.sentences[:12])
     encoding = encoder.encode(task.source.network, layout)
-    text = task.featuriser(layout, encoding)
+    text = task.featuriser.of_projected(layout, Projected.of(encoding, task.featuriser.projection))
     plainly = text.dense(np.arange(layout.size)).numpy() @ fitted.dense
     np.testing.assert_allclose(text.times(fitted.dense), plainly, atol=1e-4)
     folded_in = fitted.chain_of(task.featuriser, layout, encoding)
@@ -119,8 +120,9 @@ def test_a_sentence_has_the_same_features_in_any_text(task, pool):
 
 def test_sparse_keys_never_change_as_saved_heads_hold_them():
     layout = Layout([Sentence(("Ìlú", "Ọ̀yọ́", "tóbi", "2021"))])
-    keys = lexical.feature_keys(layout, lexical.CaseHabits.fit(layout))
-    assert int(keys.sum(dtype=np.uint64)) == 10955045791650511285
+    keys, matrix = lexical.feature_matrix(layout, lexical.CaseHabits.fit(layout), [])
+    assert int(keys[matrix.indices].sum(dtype=np.uint64)) == 10955045791650511285
+    assert matrix.toarray()[:, keys == lexical.BIAS].tolist() == [[1]] * 4
 
 
 def test_spelling():

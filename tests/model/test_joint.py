@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -10,10 +11,12 @@ from transformers import AutoModelForTokenClassification
 
 import xlal
 from xlal.model import distillation, encoder, joint
+from xlal.model.features import Projected
 from xlal.model.network import Network
 from xlal.model.projection import Projection
 from xlal.query.beliefs import Question
 from xlal.text.layout import Layout
+from xlal.text.tags import TagSet
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +87,9 @@ def test_a_head_moved_onto_its_own_source_scores_as_it_did(loop, held_out, monke
         Network, "log_probabilities", lambda _, logits, *rest: np.zeros((len(logits), 9), "f")
     )
     teacher, source = loop.fit.tagger, loop.task.source.network
-    pool = teacher.featuriser(loop.pool, encoder.encode(source, loop.pool))
+    pool = teacher.featuriser.of_projected(
+        loop.pool, Projected.of(encoder.encode(source, loop.pool), teacher.featuriser.projection)
+    )
     monkeypatch.setattr(Projection, "fit", lambda *_: teacher.featuriser.projection)
     moved = distillation.distilled(teacher, pool, source, np.random.default_rng(0))
     before, after = (each.predict(held_out.sentences).uncalibrated for each in (teacher, moved))
@@ -138,6 +143,16 @@ def test_types_can_be_renamed_or_left_out(saved, held_out):
     assert [
         tuple(tag.replace("PLACE", "LOC") for tag in tags) for tags in other.predict(held_out.sentences).tags
     ] == whole.tags
+
+
+def test_a_model_with_a_type_renamed_saves_as_it_tags(saved, held_out, tmp_path):
+    model = xlal.load(saved)
+    names = [label.replace("LOC", "SITE") for label in model.network.labels]
+    model.network.model.config.id2label = dict(enumerate(names))
+    model = replace(model, tagset=TagSet.of(["DATE", "SITE", "ORG", "PER"]))
+    model.save(tmp_path / "renamed")
+    before, after = (each.predict(held_out.sentences) for each in (model, xlal.load(tmp_path / "renamed")))
+    np.testing.assert_array_equal(after.probabilities, before.probabilities)
 
 
 def test_a_checkpoint_trained_further_drops_its_head_and_a_lost_part_is_named(saved, tmp_path):

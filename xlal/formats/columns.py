@@ -91,12 +91,14 @@ def after_sample(sample: list[Row], rows: Iterator[Row], layout: Layout, reading
     yield from sample
     used = None
     for row in rows:
-        for column in range(layout.word + 1, len(row.cells) if layout.tag is None else layout.tag):
+        for column in range(layout.word + 1, len(row.cells[: layout.tag])):
             used = used or {at for each in sample for at, it in enumerate(each.cells) if it not in _BLANK}
             is_new = column not in used and row.cells[column] not in _BLANK
             if is_new and not reading.column and schemes.is_plainly_tag(row.cells[column]):
                 reading.fail(
-                    row.line, f"column {column + 1} has its first tag only here. Name the tags' --column."
+                    row.line,
+                    f"column {column + 1} has its first tag only here. Name the tags' --column, "
+                    "and give earlier rows a tag there, or _.",
                 )
         yield row
 

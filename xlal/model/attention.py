@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from xlal.model.kernels import compiled, exp, f32
+from xlal.model.kernels import Products, compiled, exp, f32, output
 from xlal.text.layout import Floats, Ints
 
 ROWS, LANES = 8, 16
@@ -49,13 +49,17 @@ def _multiply(left: Floats, right: Floats, out: Floats, rows: int) -> None:
 
 
 @compiled
-def attend(states: Floats, bounds: Ints) -> Floats:
-    """From `[subwords, query key value, heads, width]` to `[subwords, heads, width]`."""
-    _, _, heads, width = states.shape
+def attend(products: Products, heads: int, bounds: Ints) -> Floats:
+    """From each subword's query, key and value, side by side, to `[subwords, heads * width]`."""
+    states = products.values.reshape(len(products.values), 3, heads, -1)
+    width = states.shape[3]
     mixed, scale = np.empty((len(states), heads, width), f32), f32(width**-0.5)
     for sentence in range(len(bounds) - 1):
         own, into = states[bounds[sentence] : bounds[sentence + 1]], mixed[bounds[sentence] :]
         count = len(own)
+        for row in range(np.uint64(bounds[sentence]), np.uint64(bounds[sentence + 1])):
+            for column in range(len(products.bias)):
+                products.values[row, column] = output(products, row, column)
         long, wide = count + -count % LANES, width + -width % LANES
         queries, keys, values = (
             np.zeros((width, long), f32),
@@ -91,4 +95,4 @@ def attend(states: Floats, bounds: Ints) -> Floats:
                 share = f32(1) / edge[place]
                 for axis in range(width):
                     into[place, head, axis] = out[place, axis] * share
-    return mixed
+    return mixed.reshape(len(mixed), -1)

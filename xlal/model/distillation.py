@@ -38,8 +38,7 @@ def distilled(teacher: HeadTagger, pool: Features, network: Network, rng: np.ran
     # Neighbours still see the top axes. After those, a word's vector is simply its own scores.
     projection = replace(axes, matrix=np.hstack([axes.matrix, own]))
     dense = np.vstack([np.zeros((axes.matrix.shape[1], len(usual))), np.eye(len(usual)) / OWN_GAIN, beside])
-    bias = lexical.feature_keys(layout, teacher.featuriser.habits)[0, 0]
-    sparse = teacher.head.sparse + (teacher.head.keys == bias)[:, None] * usual
+    sparse = teacher.head.sparse + (teacher.head.keys == lexical.BIAS)[:, None] * usual
     return replace(
         teacher,
         network=network,

@@ -14,7 +14,7 @@ from xlal.progress import progress
 from xlal.text.layout import Floats, Ints, Layout
 
 VERSION = 2  # Part of the cache's key: raise it when an encoding would come out differently.
-SUBWORDS_AT_ONCE = {"int8": 512, "cpu": 2048, "mps": 4096, "cuda": 16384}
+SUBWORDS_AT_ONCE = {"int8": 640, "cpu": 2048, "mps": 4096, "cuda": 16384}
 
 
 @dataclass(frozen=True)

@@ -105,9 +105,6 @@ class Featuriser:
     habits: CaseHabits
     names: Names = field(default_factory=Names)
 
-    def __call__(self, layout: Layout, encoding: Encoding) -> Features:
-        return self.of_projected(layout, Projected.of(encoding, self.projection))
-
     def of_projected(self, layout: Layout, projected: Projected) -> Features:
         matches = self.names.matches(layout)
         scores = self.source.log_probabilities(projected.logits, layout.bounds, self.tagset)

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from threading import Thread
 from typing import TypeVar
 
 import torch
@@ -68,12 +69,12 @@ def a_core_each(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterat
     def take_one_core() -> None:
         torch.get_num_threads()  # Otherwise torch sets this thread's count again at its first use.
         torch.set_num_threads(1)
+        # That also set the count for threads yet to start. Another thread can put it back.
+        (restoring := Thread(target=torch.set_num_threads, args=[cores])).start()
+        restoring.join()
 
-    try:
-        with ThreadPoolExecutor(cores, initializer=take_one_core) as pool:
-            yield from pool.map(work, items)
-    finally:
-        torch.set_num_threads(cores)
+    with ThreadPoolExecutor(cores, initializer=take_one_core) as pool:
+        yield from pool.map(work, items)
 
 
 def release_memory() -> None:

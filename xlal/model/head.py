@@ -34,7 +34,7 @@ class Head:
         return self._chain(text, text.times(self.dense))
 
     def chain_of(self, featuriser: Featuriser, layout: Layout, encoding: Encoding) -> Chain:
-        """As `chain(featuriser(layout, encoding))`, but quicker: it projects the weights, not each word."""
+        """As `chain` on the encoding's features, but quicker: it projects the weights, not each word."""
         projection = featuriser.projection
         text = featuriser.of_projected(layout, Projected(projection, encoding.logits, encoding.states))
         return self._chain(text, text.times(self.dense, projection))

@@ -7,32 +7,21 @@ import torch
 from torch import Tensor, nn
 
 from xlal.model import kernels
+from xlal.model.kernels import Codes, Products
 
-TYPICAL_ROWS = 512
+TYPICAL_ROWS = 1024
 
 
 class Int8Linear:
-    """Layers side by side, with GELU after them if asked. A row's result does not depend on the others.
+    """Layers side by side. A row's result does not depend on the others.
 
-    A few channels of XLM-R's states are fifty times the rest, and would leave those a bit or two. So the
-    first input is taken as a sample: each channel is centred, and evened out with its weights (SmoothQuant).
+    A few channels of XLM-R's states are fifty times the rest, and would leave those a bit or two. So each
+    is centred as in a `sample` of the input, and evened out with its weights (SmoothQuant).
     """
 
-    def __init__(self, parts: Sequence[nn.Linear], *, gelu: bool = False) -> None:
-        self.parts, self.gelu = parts, gelu
-        self.packed: Tensor | None = None
-
-    def __call__(self, rows: Tensor) -> Tensor:
-        if self.packed is None:
-            self.packed = self._prepare(rows)
-        codes, lows, steps = kernels.quantise(rows.numpy(), self.centre, self.gain)
-        products = _product(torch.from_numpy(codes), self.packed, self.steps)
-        kernels.finish(products.numpy(), lows, steps, self.sums, self.bias, self.gelu)
-        return products
-
-    def _prepare(self, sample: Tensor) -> Tensor:
-        weight, centre = torch.cat([part.weight.data for part in self.parts]), sample.mean(dim=0)
-        self.bias = torch.addmv(torch.cat([part.bias.data for part in self.parts]), weight, centre).numpy()
+    def __init__(self, parts: Sequence[nn.Linear], sample: Tensor) -> None:
+        weight, centre = torch.cat([part.weight.data for part in parts]), sample.mean(dim=0)
+        self.bias = torch.addmv(torch.cat([part.bias.data for part in parts]), weight, centre).numpy()
         spread = sample.std(dim=0)
         # A channel that was quiet in the sample may not be in a text.
         spread = spread.clamp(min=max(float(spread.median()), 1e-6))
@@ -41,7 +30,23 @@ class Int8Linear:
         self.steps = torch.maximum(weight.amax(dim=1), -weight.amin(dim=1)).clamp(min=1e-12) / _top_weight()
         weight.div_(self.steps[:, None]).round_()
         self.centre, self.gain, self.sums = centre.numpy(), gain.numpy(), (weight.sum(1) * self.steps).numpy()
-        return _packed(weight)
+        self.packed = _packed(weight)
+
+    def __call__(self, rows: Tensor) -> Products:
+        return self._times(kernels.quantised(rows.numpy(), self.centre, self.gain))
+
+    def after_gelu(self, products: Products) -> Products:
+        return self._times(kernels.activated(products, self.centre, self.gain))
+
+    def _times(self, rows: Codes) -> Products:
+        values = _product(torch.from_numpy(rows.codes), self.packed, self.steps).numpy()
+        return Products(values, rows.lows, rows.steps, self.sums, self.bias)
+
+
+def finished(products: Products) -> Tensor:
+    """The layer's output."""
+    values, lows, steps, sums, bias = map(torch.from_numpy, products)
+    return values * steps[:, None] + lows[:, None] * sums + bias
 
 
 def available() -> bool:

@@ -37,6 +37,7 @@ LISTED_VALUE = 1.0
 WORDS_REMEMBERED = 100_000  # 30 MB, for texts that are tagged a part at a time.
 WORDS_AT_ONCE = 8192
 MIXER = np.uint64(0x9E3779B97F4A7C15)
+BIAS = np.uint64(1)  # The key of the first template, which every word has.
 
 
 def look_up(keys: Ints, values: Floats, wanted: Ints, default: Floats | float) -> Floats:
@@ -61,11 +62,6 @@ class CaseHabits:
         words, groups = np.unique(_properties(layout)["folded"], return_inverse=True)
         uses = groups[layout.type_of]
         return cls(words, np.bincount(uses, _starts_lower(layout)[layout.type_of]) / np.bincount(uses))
-
-
-def feature_keys(layout: Layout, habits: CaseHabits) -> Ints:
-    """`[words, templates]`"""
-    return np.column_stack([keys[of_word] for keys, of_word in _templates(layout, habits)])
 
 
 def feature_matrix(layout: Layout, habits: CaseHabits, matches: Sequence[Match]) -> tuple[Ints, csr_array]:

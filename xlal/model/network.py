@@ -153,7 +153,7 @@ class Network:
             exact, self._run = [self.model.get_input_embeddings()], partial(packing.read, self.model)
         else:
             exact = [self.model] if in_int8 == self.depth else stack.lower(self.model, in_int8)
-            self._run = stack.Stack(self.model, in_int8)
+            self._run = stack.Stack(self.model, in_int8, subwords.marks(self.tokenizer))
         for parameter in set(self.model.parameters()).difference(*(part.parameters() for part in exact)):
             parameter.data = parameter.data.to(self.dtype)
         return self._run

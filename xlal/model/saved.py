@@ -39,7 +39,10 @@ def load(model: str | Path) -> Tagger:
     if not (joint := settings.get("joint")) or joint["fingerprint"] != network.fingerprint():
         return Tagger(network, tagset, temperature, description, hints=Names() if joint else names)
     if "depth" in joint:
-        read = network.shortened(joint["depth"])
+        # The checkpoint's types may since have been renamed. The head knows them as they were.
+        read = network.variant({}, TagSet(tuple(joint["types"])).tags, network.scheme).shortened(
+            joint["depth"]
+        )
     else:
         weights = checkpoint.load_tensors(folder / SOURCE_WEIGHTS)
         read = network.variant(weights, joint["source_labels"], joint["source_scheme"])

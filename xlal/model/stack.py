@@ -4,7 +4,6 @@ The lower layers can run in int8, and the last runs only where it is read. Sente
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,14 +11,12 @@ import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
-from xlal.model import attention, packing
-from xlal.model.int8 import Int8Linear
+from xlal.model import attention, kernels, packing
+from xlal.model.int8 import Int8Linear, finished
 from xlal.text.layout import Ints, bounds_of
 
 ARCHITECTURES = {"bert", "camembert", "roberta", "xlm-roberta"}
-SAMPLE = (8, 32)  # Sentences and their length.
-
-Step = Callable[[Tensor], Tensor]
+SAMPLE = (8, 30)  # Sentences and their length.
 
 
 def suits(model: PreTrainedModel) -> bool:
@@ -36,59 +33,61 @@ def shorten(model: Any, depth: int) -> None:
     model.config.num_hidden_layers = depth
 
 
-@dataclass(frozen=True)
 class Layer:
-    """One of the model's own `block`s, with some way to do its products."""
+    """One of the model's own blocks."""
 
-    block: Any
-    attend: Callable[[Tensor, Sequence[int]], Tensor]
-    mix: Step
-    expand: Step
-    contract: Step
-
-    @classmethod
-    def exact(cls, block: Any) -> "Layer":
-        own = block.attention.self
-
-        def attend(states: Tensor, lengths: Sequence[int]) -> Tensor:
-            three = [part(states).unflatten(1, (own.num_attention_heads, -1)) for part in _projections(own)]
-            return packing.attend(three, lengths).flatten(1)
-
-        return cls(block, attend, block.attention.output.dense, block.intermediate, block.output.dense)
-
-    @classmethod
-    def int8(cls, block: Any) -> "Layer":
-        own = block.attention.self
-        project = Int8Linear(_projections(own))
-
-        def attend(states: Tensor, lengths: Sequence[int]) -> Tensor:
-            three = project(states).unflatten(1, (3, own.num_attention_heads, -1))
-            return torch.from_numpy(attention.attend(three.numpy(), bounds_of(lengths))).flatten(1)
-
-        mix, contract = Int8Linear([block.attention.output.dense]), Int8Linear([block.output.dense])
-        return cls(block, attend, mix, Int8Linear([block.intermediate.dense], gelu=True), contract)
+    def __init__(self, block: Any) -> None:
+        self.block, own = block, block.attention.self
+        self.heads, self.projections = own.num_attention_heads, [own.query, own.key, own.value]
 
     def __call__(self, states: Tensor, lengths: Sequence[int], kept: Tensor | slice) -> Tensor:
         states = states.to(self.block.output.LayerNorm.weight.dtype)
-        mixed = self.mix(self.attend(states, lengths)[kept])
-        states = self.block.attention.output.LayerNorm(mixed.add_(states[kept]))
-        return self.block.output.LayerNorm(self.contract(self.expand(states)).add_(states))
+        three = [part(states).unflatten(1, (self.heads, -1)) for part in self.projections]
+        states = self.block.attention.output(packing.attend(three, lengths).flatten(1)[kept], states[kept])
+        return self.block.output(self.block.intermediate(states), states)
+
+
+class Int8Layer(Layer):
+    """Its first input is the sample that it is quantised for."""
+
+    def __init__(self, block: Any) -> None:
+        super().__init__(block)
+        self.linears: dict[nn.Linear, Int8Linear] = {}
+
+    def __call__(self, states: Tensor, lengths: Sequence[int], kept: Tensor | slice) -> Tensor:
+        mix, expand, contract = self.block.attention.output, self.block.intermediate, self.block.output
+        three = self._linear(self.projections, lambda: states)(states)
+        mixed = torch.from_numpy(attention.attend(three, self.heads, bounds_of(lengths)))[kept]
+        between = _normalised(self._linear([mix.dense], lambda: mixed)(mixed), states[kept], mix.LayerNorm)
+        wide = self._linear([expand.dense], lambda: between)(between)
+        last = self._linear([contract.dense], lambda: nn.functional.gelu(finished(wide)))
+        return _normalised(last.after_gelu(wide), between, contract.LayerNorm)
+
+    def _linear(self, parts: Sequence[nn.Linear], sample: Callable[[], Tensor]) -> Int8Linear:
+        if parts[0] not in self.linears:
+            self.linears[parts[0]] = Int8Linear(parts, sample())
+        return self.linears[parts[0]]
+
+
+def _normalised(products: kernels.Products, residual: Tensor, norm: nn.LayerNorm) -> Tensor:
+    arrays = (part.detach().numpy() for part in (residual, norm.weight, norm.bias))
+    return torch.from_numpy(kernels.normalised(products, *arrays, norm.eps))
 
 
 class Stack:
     """The first `in_int8` layers must hold fp32 weights, which are read now."""
 
-    def __init__(self, model: Any, in_int8: int) -> None:
+    def __init__(self, model: Any, in_int8: int, marks: tuple[list[int], list[int]]) -> None:
         self.model, blocks = model, model.base_model.encoder.layer
-        self.layers = list(map(Layer.int8, blocks[:in_int8]))
-        # The channels that stand out are the same for any text. This one keeps results apart from all others.
-        sample = np.random.default_rng(0).integers(model.config.vocab_size, size=SAMPLE)
-        sample[:, 0], sample[:, -1] = model.config.bos_token_id or 0, model.config.eos_token_id or 0
+        self.layers: list[Layer] = list(map(Int8Layer, blocks[:in_int8]))
+        # The same channels stand out in any text, and a fixed one makes results depend on no other.
+        noise = np.random.default_rng(0).integers(model.config.vocab_size, size=SAMPLE)
+        sample = [np.array([*marks[0], *row, *marks[1]]) for row in noise]
         with torch.no_grad():
-            states = self._embedded(list(sample))
+            states = self._embedded(sample)
             for layer in self.layers:
-                states = layer(states, [SAMPLE[1]] * SAMPLE[0], slice(None))
-        self.layers += map(Layer.exact, blocks[in_int8:])
+                states = layer(states, [len(row) for row in sample], slice(None))
+        self.layers += map(Layer, blocks[in_int8:])
 
     def __call__(self, rows: Sequence[Ints], places: Tensor, layers: Sequence[int]) -> list[Tensor]:
         """As `packing.read`."""
@@ -102,7 +101,3 @@ class Stack:
 
     def _embedded(self, rows: Sequence[Ints]) -> Tensor:
         return self.model.base_model.embeddings(**packing.inputs(self.model, rows))[0]
-
-
-def _projections(own: Any) -> list[Any]:
-    return [own.query, own.key, own.value]

@@ -26,7 +26,7 @@ class Window:
 
 def windows(layout: Layout, tokenizer: PreTrainedTokenizerBase, limit: int) -> list[Window]:
     """Windows of at most `limit` ids, in the order of the text."""
-    opening, closing = _marks(tokenizer)
+    opening, closing = marks(tokenizer)
     room = limit - len(opening) - len(closing)
     pieces = _pieces(layout.word_types, tokenizer, most=room // 2)
     found = []
@@ -83,7 +83,7 @@ class Coverage:
         )
 
 
-def _marks(tokenizer: PreTrainedTokenizerBase) -> tuple[list[int], list[int]]:
+def marks(tokenizer: PreTrainedTokenizerBase) -> tuple[list[int], list[int]]:
     """The ids that this tokenizer puts before and after a sentence."""
     marked, (bare,) = tokenizer(["a"], is_split_into_words=True)["input_ids"], _pieces(["a"], tokenizer, 8)
     start = marked.index(bare[0])
