@@ -1,15 +1,16 @@
-"""The tables of docs/results.md, from a simulation's results.
+"""The tables of docs/results.md, and the README's learning curve, from a simulation's results.
 
-python benchmarks/accuracy.py runs/words/results.json
+python benchmarks/accuracy.py runs/words/results.json [--picture docs/images/curve.png]
 """
 
+import argparse
 import json
-import sys
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
 BUDGETS = {"words": (0, 400, 1000, 2000), "minutes": (15, 30, 60)}
 
@@ -20,11 +21,32 @@ def at(run: dict[str, Any], unit: str, amount: int, figure: str) -> float:
     return float(np.interp(amount, [point[unit] for point in curve], [point[figure] for point in curve]))
 
 
+def draw(runs: dict[str, dict[str, list[dict[str, Any]]]], path: Path) -> None:
+    figure = Figure(figsize=(4.6, 3.6), dpi=150, layout="constrained")
+    axes, words = figure.add_subplot(xlabel="Words labelled"), range(0, BUDGETS["words"][-1] + 1, 100)
+    for strategy, languages in runs.items():
+        every = [run for seeds in languages.values() for run in seeds]
+        curve = [np.mean([at(run, "words", amount, "f1") for run in every]) for amount in words]
+        label = "xlal's questions" if strategy == "types" else strategy.replace("-", " ").capitalize()
+        axes.plot(words, curve, label=label, linewidth=2.5 if strategy == "types" else 1.5)
+        axes.set_ylabel(f"Test F1, mean of {len(languages)} languages")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(color="#e8eaed")
+    axes.legend(frameon=False, loc="lower right")
+    figure.savefig(path)
+
+
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("results", nargs="+", type=Path)
+    parser.add_argument("--picture", type=Path)
+    options = parser.parse_args()
     runs: dict[str, dict[str, list[dict[str, Any]]]] = defaultdict(lambda: defaultdict(list))
-    for path in sys.argv[1:]:
-        for run in json.loads(Path(path).read_bytes())["runs"]:
+    for path in options.results:
+        for run in json.loads(path.read_bytes())["runs"]:
             runs[run["strategy"]][run["recipe"].split("/")[-1]].append(run)
+    if options.picture:
+        draw(runs, options.picture)
     for strategy, languages in runs.items():
         print(f"\n| `{strategy}` | {' | '.join(languages)} | mean |\n|---|{'---:|' * (len(languages) + 1)}")
         every = [run for seeds in languages.values() for run in seeds]

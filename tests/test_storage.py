@@ -20,7 +20,7 @@ def test_an_interrupted_entry_is_never_trusted(cache):
 
     with pytest.raises(KeyboardInterrupt):
         storage.cached("things", "cut", interrupted)
-    (cache / "things" / ".cut.killed.part").mkdir()
+    (cache / "things" / ".cut.0123abcd.part").mkdir()
     folder = storage.cached("things", "cut", lambda folder: (folder / "whole").touch())
     assert [path.name for path in folder.iterdir()] == ["whole"]
     assert not list(folder.parent.glob(".*.part"))

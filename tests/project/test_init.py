@@ -233,5 +233,5 @@ def test_every_file_that_cannot_be_read_is_named_at_once(tmp_path):
     (tmp_path / "a.txt").write_bytes("Café ya Juma.".encode("cp1252"))
     (tmp_path / "b.txt").write_text("Côte d’Ivoire ni nchi.", "utf-8")
     (tmp_path / "meta.json").write_text('{"url": "x"}')
-    with pytest.raises(XlalError, match=r"(?s)a.txt is not UTF-8.*meta.json:1.*2 cannot be read.*every file"):
+    with pytest.raises(XlalError, match=r"(?s)a.txt:1: .* UTF-8.*meta.json:1.*2 cannot be read.*every file"):
         xlal.init(tmp_path / "p", text=tmp_path, types="PER", preview=True)

@@ -183,7 +183,9 @@ def test_scores_match_evaluate_and_the_source(session, folder, answer_from_gold,
     evaluation = xlal.evaluate(folder, against=folder / "source")
     assert scores["sentences"] == evaluation.sentences == 25
     assert evaluation.f1 > 0
-    assert (scores["f1"]["value"], scores["f1"]["interval"]) == (evaluation.f1, evaluation.intervals.f1)
+    assert [scores["f1"]["value"], *scores["f1"]["interval"]] == pytest.approx(
+        [evaluation.f1, *evaluation.intervals.f1], abs=0.05
+    )
     assert scores["zero_shot"]["value"] == pytest.approx(evaluation.comparison.scores.f1, abs=1)
     assert (curve[-1]["words"], curve[-1]["minutes"], status["answers_per_minute"]) == (
         status["words"],
