@@ -41,7 +41,7 @@ def files(tmp_path, monkeypatch, tiny_base, english, pool, held_out):
     monkeypatch.chdir(tmp_path)
     for corpus, count, names in [
         (english, 30, ["eng"]),
-        (pool, 40, ["train"]),
+        (pool, 40, ["train", "huge"]),
         (held_out, 15, ["test", "gold", "tagged", "baseline"]),
     ]:
         for name in names:
@@ -62,7 +62,7 @@ def files(tmp_path, monkeypatch, tiny_base, english, pool, held_out):
 @pytest.mark.parametrize("page", with_python(), ids=lambda page: page.name)
 def test_the_python_examples_run(page, files, capsys):
     program = "\n".join(example for example in blocks(page, "python") if "logging" not in example)
-    if "run/results.json" in program:
+    if re.search('"run[/"]', program) and "xlal.simulate" not in program:
         xlal.simulate("sample/swa", budget="20w", consolidate=False, out="run")
     exec(program, {"Path": Path, "span": {"original_start": 0, "original_end": 5}})
     assert len(capsys.readouterr().out.splitlines()) >= program.count("print(")
