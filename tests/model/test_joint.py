@@ -65,7 +65,7 @@ def saved_by_0_3(model, loop, tmp_path_factory):
     return folder
 
 
-def test_it_reads_two_thirds_of_the_layers_once(saved, held_out, monkeypatch):
+def test_it_reads_only_the_lower_layers_and_only_once(saved, held_out, monkeypatch):
     tagger, read, depths = xlal.load(saved), Network.read, []
     monkeypatch.setattr(Network, "read", lambda self, *rest: depths.append(self.depth) or read(self, *rest))
     tagger.predict(held_out.sentences[:3])
