@@ -24,6 +24,7 @@ import numpy as np
 import psutil
 
 import xlal
+from xlal.learning import consolidation
 from xlal.model import encoder
 from xlal.model.network import Network
 from xlal.project import planning, scoring
@@ -111,7 +112,6 @@ def through_simulate(path: Path, source: Path, options: argparse.Namespace) -> N
             source=source,
             budget=options.budget,
             adapt=not options.stand_in,
-            consolidate=not options.stand_in,
             out=path.with_name("run"),
         )
 
@@ -143,12 +143,15 @@ def main() -> None:
     parser.add_argument("--recipe", default="masakhaner1/kin")
     parser.add_argument("--words", type=int, default=5_000_000)
     parser.add_argument("--budget", default="1000w", help="For simulate.")
-    parser.add_argument("--stand-in", action="store_true", help="Run no network: neither encode nor train.")
+    parser.add_argument(
+        "--stand-in", action="store_true", help="Do not encode or adapt. Train briefly."
+    )
     options = parser.parse_args()
     source, (seed, _) = options.source or xlal.source(), xlal.load_recipe(options.recipe).splits(dev=True)
     with tempfile.TemporaryDirectory() as folder:
         if options.stand_in:  # What it makes must never pass for the source's encoding.
             encoder.encode, os.environ["XLAL_CACHE"] = StandIn(), str(Path(folder, "cache"))
+            consolidation.MOST_UNASKED_WORDS = 1000
         write_pool(seed, options.words, path := Path(folder, "pool.conll"))
         print("| Stage | Seconds | Processor seconds | GB after | Peak GB |\n|---|---:|---:|---:|---:|")
         WAYS[options.way](path, source, options)

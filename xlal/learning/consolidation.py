@@ -18,7 +18,7 @@ ANSWER_WEIGHT = 3.0
 FEW_ENTITY_WORDS = 0.5
 SHARE_OF_DULL_SENTENCES = 1 / 3
 MOST_UNASKED_WORDS = 150_000
-FROZEN, DEPTH_READ = 4 / 12, 7 / 12  # Shares of the layers.
+FROZEN, DEPTH_READ = 1 / 3, 2 / 3  # Shares of the layers.
 # No answer is held out from the network to fit these on, so they were chosen on dev sets.
 TEMPERATURE, TEMPERATURE_ALONE = 1.75, 1.5
 
