@@ -143,9 +143,7 @@ def main() -> None:
     parser.add_argument("--recipe", default="masakhaner1/kin")
     parser.add_argument("--words", type=int, default=5_000_000)
     parser.add_argument("--budget", default="1000w", help="For simulate.")
-    parser.add_argument(
-        "--stand-in", action="store_true", help="Do not encode or adapt. Train briefly."
-    )
+    parser.add_argument("--stand-in", action="store_true", help="Do not encode or adapt. Train briefly.")
     options = parser.parse_args()
     source, (seed, _) = options.source or xlal.source(), xlal.load_recipe(options.recipe).splits(dev=True)
     with tempfile.TemporaryDirectory() as folder:
