@@ -70,8 +70,8 @@ class Int8Layer(Layer):
 
 
 def _normalised(products: kernels.Products, residual: Tensor, norm: nn.LayerNorm) -> Tensor:
-    arrays = (part.detach().numpy() for part in (residual, norm.weight, norm.bias))
-    return torch.from_numpy(kernels.normalised(products, *arrays, norm.eps))
+    weight, bias = norm.weight.data.numpy(), norm.bias.data.numpy()
+    return torch.from_numpy(kernels.normalised(products, residual.numpy(), weight, bias, norm.eps))
 
 
 class Stack:
