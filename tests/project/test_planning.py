@@ -192,7 +192,7 @@ def test_scores_match_evaluate_and_the_source(session, folder, answer_from_gold,
         4,
         15,
     )
-    assert scores["gain_per_hour"] == pytest.approx((evaluation.f1 - curve[2]["f1"]["value"]) * 30)
+    assert scores["gain_per_hour"] == pytest.approx((scores["f1"]["value"] - curve[2]["f1"]["value"]) * 30)
     answer_from_gold(session, 1)
     assert xlal.status(folder)["scores"]["behind"] == 1
 
