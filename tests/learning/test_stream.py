@@ -34,7 +34,7 @@ def test_a_stream_is_read_once_and_little_of_it_is_held(tiny_source, pool, monke
         text(), xlal.load(tiny_source), pool.types, ask, words=size, budget="120w", strategy=strategy
     )
     assert asked == sorted(set(asked))
-    assert asked[-1][0] > len(pool) / 3  # The budget lasts for five parts or more.
+    assert asked[-1][0] > 0.7 * len(pool)
     assert 80 < loop.spent.words < 150
     assert max(held) < len({sentence for sentence, _ in asked}) + 4 * 300 * len(pool) / size < 0.6 * len(pool)
     assert loop.evidence.known.sum() >= 0.9 * loop.spent.words

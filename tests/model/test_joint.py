@@ -10,7 +10,7 @@ from scipy.special import log_softmax
 from transformers import AutoModelForTokenClassification
 
 import xlal
-from xlal.model import distillation, encoder, joint
+from xlal.model import distillation, encoder, joint, narrowing
 from xlal.model.features import Projected
 from xlal.model.network import Network
 from xlal.model.projection import Projection
@@ -30,7 +30,9 @@ def loop(task, pool):
 
 @pytest.fixture(scope="module")
 def model(loop):
-    return xlal.consolidate(loop)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(narrowing, "FEWEST_WORDS", 100)
+        return xlal.consolidate(loop)
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +67,30 @@ def saved_by_0_3(model, loop, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def saved_by_0_4(loop, tmp_path_factory):
+    """Its layers are whole, as they still are after a short text."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(narrowing, "FEWEST_WORDS", 10**6)
+        xlal.consolidate(loop).save(folder := tmp_path_factory.mktemp("joint") / "model")
+    return folder
+
+
+def test_narrowed_layers_need_a_newer_format_and_leave_the_checkpoint_whole(saved, saved_by_0_4, held_out):
+    def described(folder):
+        tagger = xlal.load(folder)
+        widths = [
+            [len(part) for key, part in network.weights.items() if key.endswith("intermediate.dense.bias")]
+            for network in (tagger.partner.network, tagger.network)
+        ]
+        return json.loads((folder / "xlal.json").read_text())["format"], *widths
+
+    assert described(saved) == (3, [96, 48], [96, 96, 96])
+    assert described(saved_by_0_4) == (2, [96, 96], [96, 96, 96])
+    narrowed, whole = (xlal.load(each).predict(held_out.sentences).path for each in (saved, saved_by_0_4))
+    assert (narrowed == whole).mean() > 0.97
+
+
 def test_it_reads_only_the_lower_layers_and_only_once(saved, held_out, monkeypatch):
     tagger, read, depths = xlal.load(saved), Network.read, []
     monkeypatch.setattr(Network, "read", lambda self, *rest: depths.append(self.depth) or read(self, *rest))
@@ -96,7 +122,7 @@ def test_a_head_moved_onto_its_own_source_scores_as_it_did(loop, held_out, monke
     np.testing.assert_allclose(after, before, atol=0.03)
 
 
-@pytest.mark.parametrize("kind", ["saved", "saved_by_0_3"])
+@pytest.mark.parametrize("kind", ["saved", "saved_by_0_4", "saved_by_0_3"])
 def test_it_is_the_same_after_saving_again(request, kind, model, held_out, tmp_path):
     opened = xlal.load(request.getfixturevalue(kind))
     opened.save(tmp_path / "again")
@@ -104,7 +130,7 @@ def test_it_is_the_same_after_saving_again(request, kind, model, held_out, tmp_p
         xlal.load(tmp_path / "again").predict(held_out.sentences).probabilities,
         (model if kind == "saved" else opened).predict(held_out.sentences).probabilities,
     )
-    assert (tmp_path / "again" / joint.SOURCE_WEIGHTS).exists() == (kind != "saved")
+    assert (tmp_path / "again" / joint.SOURCE_WEIGHTS).exists() == (kind == "saved_by_0_3")
     assert len({file.stat().st_mode for file in (tmp_path / "again").iterdir()}) == 1
 
 

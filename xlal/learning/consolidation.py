@@ -10,6 +10,7 @@ from xlal.learning.loop import Loop
 from xlal.model.distillation import distilled
 from xlal.model.hardware import release_memory
 from xlal.model.joint import JointTagger
+from xlal.model.narrowing import Narrowing
 from xlal.model.tagger import HeadTagger, Tagger
 from xlal.model.training import Schedule, Targets, train
 from xlal.text.layout import Layout
@@ -41,8 +42,18 @@ def consolidate(loop: Loop, *, snapshot: Path | None = None, without: Sequence[i
     release_memory()
     if not isinstance(head := loop.fit.tagger, HeadTagger):
         return Tagger(network, loop.task.tagset, TEMPERATURE_ALONE)
-    head = replace(distilled(head, loop.task.pool, network.shortened(depth), rng), temperature=TEMPERATURE)
-    return JointTagger(network, head.tagset, TEMPERATURE, partner=head, temperature_alone=TEMPERATURE_ALONE)
+    read = network.shortened(depth)
+    if narrowing := Narrowing.fit(read, text, rng):
+        read = narrowing.of(read)
+    head = replace(distilled(head, loop.task.pool, read, rng), temperature=TEMPERATURE)
+    return JointTagger(
+        network,
+        head.tagset,
+        TEMPERATURE,
+        partner=head,
+        narrowing=narrowing,
+        temperature_alone=TEMPERATURE_ALONE,
+    )
 
 
 def soft_targets(loop: Loop, rng: np.random.Generator, without: Sequence[int] = ()) -> tuple[Layout, Targets]:

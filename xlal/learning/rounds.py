@@ -7,6 +7,8 @@ from xlal.learning.loop import Loop
 from xlal.query.beliefs import Question
 from xlal.query.costs import Budget
 
+OVERSPEND = 1.5  # A stream may spend this much faster on the words in hand than on those to come.
+
 
 def rounds(
     loop: Loop, budget: Budget, ask: Callable[[Question], Answer], *, unread: int = 0
@@ -15,9 +17,10 @@ def rounds(
 
     A stream keeps a share of the budget for the `unread` words, which come after the loop's pool.
     """
-    while (left := budget.left(loop.spent)) > 0 and loop.open.any():
+    kept = budget.left(loop.spent) * unread / max(unread + OVERSPEND * (loop.pool.size - loop.passed), 1)
+    while (left := budget.left(loop.spent)) > kept and loop.open.any():
         loop.allowance = left / max(loop.pool.size - loop.passed + unread, 1)
-        refit_at, before = budget.next_refit(loop.spent), len(loop.answers)
+        refit_at, before = min(budget.next_refit(loop.spent), budget.amount - kept), len(loop.answers)
         while budget.used(loop.spent) < refit_at and _ask_until(refit_at, loop, budget, ask):
             pass
         if len(loop.answers) == before:

@@ -10,7 +10,8 @@ from scipy.special import log_softmax
 from xlal.chain import Chain
 from xlal.lists.matching import Names
 from xlal.model import checkpoint, encoder, labels
-from xlal.model.tagger import FORMAT, HeadTagger, Tagger
+from xlal.model.narrowing import Narrowing
+from xlal.model.tagger import FORMAT, UNNARROWED_FORMAT, HeadTagger, Tagger
 from xlal.text.layout import Layout
 
 SOURCE_WEIGHTS = "source.safetensors"
@@ -18,13 +19,14 @@ SOURCE_WEIGHTS = "source.safetensors"
 
 @dataclass(frozen=True, kw_only=True)
 class JointTagger(Tagger):
-    """The head reads the checkpoint's first layers, which also give their own tags.
+    """The head reads the checkpoint's first layers, after any `narrowing`, and they also give their own tags.
 
     In a model saved by xlal 0.3 it reads the source, and the checkpoint reads the text again for `weight`.
     """
 
     partner: HeadTagger
     temperature_alone: float
+    narrowing: Narrowing | None = None
     weight: float = 0.0
 
     @property
@@ -59,7 +61,7 @@ class JointTagger(Tagger):
                 "xlal tags with this checkpoint and the head beside it. Alone, it usually scores less.",
             ],
         )
-        self.partner.save_arrays(folder)
+        self.partner.save_arrays(folder, **({"narrowing": self.narrowing} if self.narrowing else {}))
         joint = {
             "temperature": self.temperature,
             "weight": self.weight,
@@ -67,10 +69,12 @@ class JointTagger(Tagger):
             "fingerprint": self.network.fingerprint(),
             "types": self.partner.tagset.types,
         }
-        if own := {key: part for key, part in read.weights.items() if part is not self.network.weights[key]}:
+        own = {key: part for key, part in read.weights.items() if part is not self.network.weights[key]}
+        if self.narrowing or not own:
+            number = FORMAT if self.narrowing else UNNARROWED_FORMAT
+            plain._save_settings(folder, format=number, joint=joint | {"depth": read.depth})
+        else:
             checkpoint.save_tensors(own, folder / SOURCE_WEIGHTS)
             plain._save_settings(
                 folder, joint=joint | {"source_labels": read.labels, "source_scheme": read.scheme}
             )
-        else:
-            plain._save_settings(folder, format=FORMAT, joint=joint | {"depth": read.depth})

@@ -192,9 +192,9 @@ class Network:
         other.use_weights()
         return other
 
-    def shortened(self, depth: int) -> "Network":
-        """With only its first layers under the last, if it is `stacked`."""
-        other = self.variant({}, self.labels, self.scheme)
+    def shortened(self, depth: int, names: Sequence[str] = ()) -> "Network":
+        """With only its first layers under the last, if it is `stacked`. `names` replace its labels."""
+        other = self.variant({}, names or self.labels, self.scheme)
         if self.stacked:
             stack.shorten(other.model, depth)
             other.weights = {key: other.weights[key] for key, _ in other.model.named_parameters()}

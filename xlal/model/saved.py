@@ -1,6 +1,7 @@
 """Open a saved tagger of any kind."""
 
 from contextlib import suppress
+from functools import partial
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,10 @@ from xlal.model.features import Featuriser
 from xlal.model.head import Head
 from xlal.model.joint import SOURCE_WEIGHTS, JointTagger
 from xlal.model.lexical import CaseHabits
+from xlal.model.narrowing import Narrowing
 from xlal.model.network import Network
 from xlal.model.projection import Projection
-from xlal.model.tagger import FORMAT, HEAD, NAMES, SETTINGS, HeadTagger, Tagger
+from xlal.model.tagger import FORMAT, HEAD, NAMES, NAMES_FORMAT, SETTINGS, HeadTagger, Tagger
 from xlal.storage import read_versioned
 from xlal.text.tags import TagSet
 
@@ -38,11 +40,12 @@ def load(model: str | Path) -> Tagger:
     # A checkpoint that was trained further in its folder has outgrown its head.
     if not (joint := settings.get("joint")) or joint["fingerprint"] != network.fingerprint():
         return Tagger(network, tagset, temperature, description, hints=Names() if joint else names)
+    narrowing = None
     if "depth" in joint:
         # The checkpoint's types may since have been renamed. The head knows them as they were.
-        read = network.variant({}, TagSet(tuple(joint["types"])).tags, network.scheme).shortened(
-            joint["depth"]
-        )
+        read = network.shortened(joint["depth"], TagSet(tuple(joint["types"])).tags)
+        if arrays := _part(folder, "narrowing"):
+            read = (narrowing := Narrowing(**arrays)).of(read)
     else:
         weights = checkpoint.load_tensors(folder / SOURCE_WEIGHTS)
         read = network.variant(weights, joint["source_labels"], joint["source_scheme"])
@@ -52,6 +55,7 @@ def load(model: str | Path) -> Tagger:
         joint["temperature"],
         description,
         partner=_head(folder, read, joint["types"], joint["head_temperature"], description, names),
+        narrowing=narrowing,
         temperature_alone=temperature,
         weight=joint["weight"],
     )
@@ -69,7 +73,7 @@ def _checked(settings: dict[str, Any]) -> dict[str, Any]:
 
 def _names(folder: Path, digest: str) -> Names:
     with suppress(XlalError, KeyError, TypeError):
-        lists = read_versioned(folder / NAMES, FORMAT)["lists"]
+        lists = read_versioned(folder / NAMES, NAMES_FORMAT)["lists"]
         names = Names(
             tuple(NameList(each["name"], tuple(map(Entry._make, each["entries"]))) for each in lists)
         )
@@ -83,13 +87,7 @@ def _names(folder: Path, digest: str) -> Names:
 def _head(
     folder: Path, network: Network, types: list[str], temperature: float, description: str, names: Names
 ) -> HeadTagger:
-    arrays = checkpoint.load_tensors(folder / HEAD)
-
-    def part(name: str) -> dict[str, Any]:
-        return {
-            key.split(".")[1]: array.numpy() for key, array in arrays.items() if key.startswith(f"{name}.")
-        }
-
+    part = partial(_part, folder)
     tagset = TagSet(tuple(types))
     featuriser = Featuriser(
         network, tagset, Projection(**part("projection")), CaseHabits(**part("habits")), names
@@ -97,3 +95,8 @@ def _head(
     return HeadTagger(
         network, tagset, temperature, description, featuriser=featuriser, head=Head(**part("head"))
     )
+
+
+def _part(folder: Path, name: str) -> dict[str, Any]:
+    arrays = checkpoint.load_tensors(folder / HEAD)
+    return {key.split(".")[1]: array.numpy() for key, array in arrays.items() if key.startswith(f"{name}.")}

@@ -23,13 +23,17 @@ def suits(model: PreTrainedModel) -> bool:
     return model.config.model_type in ARCHITECTURES and model.config.hidden_act == "gelu"
 
 
+def blocks(model: Any) -> Any:
+    return model.base_model.encoder.layer
+
+
 def lower(model: Any, depth: int) -> list[nn.Module]:
     """The embeddings, and this many layers."""
-    return [model.base_model.embeddings, *model.base_model.encoder.layer[:depth]]
+    return [model.base_model.embeddings, *blocks(model)[:depth]]
 
 
 def shorten(model: Any, depth: int) -> None:
-    del model.base_model.encoder.layer[depth:]
+    del blocks(model)[depth:]
     model.config.num_hidden_layers = depth
 
 
@@ -78,8 +82,8 @@ class Stack:
     """The first `in_int8` layers must hold fp32 weights, which are read now."""
 
     def __init__(self, model: Any, in_int8: int, marks: tuple[list[int], list[int]]) -> None:
-        self.model, blocks = model, model.base_model.encoder.layer
-        self.layers: list[Layer] = list(map(Int8Layer, blocks[:in_int8]))
+        self.model = model
+        self.layers: list[Layer] = list(map(Int8Layer, blocks(model)[:in_int8]))
         # The same channels stand out in any text, and a fixed one makes results depend on no other.
         noise = np.random.default_rng(0).integers(model.config.vocab_size, size=SAMPLE)
         sample = [np.array([*marks[0], *row, *marks[1]]) for row in noise]
@@ -87,7 +91,7 @@ class Stack:
             states = self._embedded(sample)
             for layer in self.layers:
                 states = layer(states, [len(row) for row in sample], slice(None))
-        self.layers += map(Layer, blocks[in_int8:])
+        self.layers += map(Layer, blocks(model)[in_int8:])
 
     def __call__(self, rows: Sequence[Ints], places: Tensor, layers: Sequence[int]) -> list[Tensor]:
         """As `packing.read`."""

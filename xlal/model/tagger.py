@@ -21,8 +21,8 @@ from xlal.text.layout import Floats, Ints, Layout
 from xlal.text.sentence import Corpus, Sentence
 from xlal.text.tags import TagSet
 
-# A model that needs nothing new is saved as format 1, which older releases open too.
-FORMAT = 2
+# A model is saved in the lowest format that holds it, which older releases may open too.
+FORMAT, UNNARROWED_FORMAT, NAMES_FORMAT = 3, 2, 2
 SETTINGS = "xlal.json"
 HEAD = "head.safetensors"
 NAMES = "names.json"
@@ -116,14 +116,14 @@ class Tagger:
 
     def _save_settings(self, folder: Path, **more: object) -> None:
         settings = {
-            "format": FORMAT if self.names else 1,
+            "format": NAMES_FORMAT if self.names else 1,
             "types": self.tagset.types,
             "temperature": self.temperature,
             "description": self.description,
             **more,
         }
         if self.names:
-            write_json(folder / NAMES, {"format": FORMAT} | asdict(self.names))
+            write_json(folder / NAMES, {"format": NAMES_FORMAT} | asdict(self.names))
             settings["names"] = self.names.digest()
         write_json(folder / SETTINGS, settings)
 
@@ -169,11 +169,12 @@ class HeadTagger(Tagger):
             fingerprint=self.network.fingerprint(),
         )
 
-    def save_arrays(self, folder: Path) -> None:
+    def save_arrays(self, folder: Path, **more: object) -> None:
         parts = {
             "head": self.head,
             "projection": self.featuriser.projection,
             "habits": self.featuriser.habits,
+            **more,
         }
         arrays = {f"{part}.{name}": array for part in parts for name, array in vars(parts[part]).items()}
         checkpoint.save_tensors({key: torch.tensor(array) for key, array in arrays.items()}, folder / HEAD)
