@@ -33,7 +33,10 @@ def test_the_gradient_matches_finite_differences(task, partly):
 
 
 def squared(fitted):
-    return sum(np.square(part).sum() for part in (fitted.dense, fitted.sparse, fitted.transitions))
+    return sum(
+        np.square(part).sum()
+        for part in (fitted.dense, fitted.sparse / head.SPARSE_SPREAD, fitted.transitions)
+    )
 
 
 def whole_loss(fitted, text, allowed):

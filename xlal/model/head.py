@@ -17,7 +17,8 @@ from xlal.model.products import by_column, by_word
 from xlal.text.layout import Flags, Floats, Ints, Layout
 
 SOURCE_WEIGHT = 1 / 3
-PENALTY = 0.25
+PENALTY = 0.5
+SPARSE_SPREAD = 2.5  # Sparse weights may be this many times the others for the same penalty.
 STEPS = 40
 # Unasked words further than this from an answer barely touch the loss, so fits leave them out.
 CONTEXT = 3
@@ -114,7 +115,7 @@ class Fragments:
 
     @cached_property
     def _merging(self) -> csr_array:
-        """`[keys, groups]`, with orthonormal columns. A group's features occur in just the same words.
+        """`[keys, groups]`, with orthogonal columns. A group's features occur in just the same words.
 
         The penalty keeps their weights in proportion to their values, so one weight does for them all.
         """
@@ -123,7 +124,7 @@ class Fragments:
         values[columns] = self._sparse.data
         signatures = np.bincount(columns, np.repeat(luck, np.diff(self._sparse.indptr)))
         groups = np.unique(signatures, return_inverse=True)[1]
-        values /= np.sqrt(np.bincount(groups, values**2))[groups]
+        values *= SPARSE_SPREAD / np.sqrt(np.bincount(groups, values**2))[groups]
         return csr_array((values, groups, np.arange(len(groups) + 1)))
 
     @cached_property

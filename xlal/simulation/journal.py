@@ -19,7 +19,7 @@ from xlal.storage import atomic, read_versioned, write_json, write_text
 from xlal.text.layout import Floats
 
 FORMAT = 1
-METHOD = 4  # Raise it when runs would come out differently, so that old and new are never mixed.
+METHOD = 5  # Raise it when runs would come out differently, so that old and new are never mixed.
 SETTINGS = "settings.json"
 PROGRESS = "progress.safetensors"
 RESULT = "run.json"
