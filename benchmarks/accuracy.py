@@ -6,6 +6,8 @@ python benchmarks/accuracy.py runs/words/results.json [--picture docs/images/cur
 import argparse
 import json
 from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +38,34 @@ def draw(runs: dict[str, dict[str, list[dict[str, Any]]]], path: Path) -> None:
     figure.savefig(path)
 
 
+def report(strategy: str, languages: dict[str, list[dict[str, Any]]]) -> None:
+    """The head's figures along the curve, and then any consolidated model's."""
+    every = [run for seeds in languages.values() for run in seeds]
+    unit = "minutes" if every[0]["budget"].endswith("m") else "words"
+    reached = min(run["curve"][-1][unit] for run in every)
+
+    def row(name: str, digits: int, value: Callable[[dict[str, Any]], float]) -> None:
+        table = np.array([[value(run) for run in seeds] for seeds in languages.values()])
+        cells = " | ".join(f"{mean:.{digits}f}" for mean in (*table.mean(axis=1), table.mean()))
+        spread = f" ± {table.mean(axis=0).std(ddof=1):.{digits}f}" if table.shape[1] > 1 else ""
+        print(f"| {name} | {cells}{spread} |")
+
+    print(f"\n| `{strategy}` | {' | '.join(languages)} | mean |\n|---|{'---:|' * (len(languages) + 1)}")
+    for figure, digits in (("f1", 1), ("ece", 3)):
+        for amount in (amount for amount in BUDGETS[unit] if amount <= reached):
+            row(
+                f"{figure.upper()}, {amount:,} {unit}",
+                digits,
+                partial(at, unit=unit, amount=amount, figure=figure),
+            )
+        if all(run.get("consolidated") for run in every):
+            row(f"{figure.upper()}, delivered", digits, lambda run, figure=figure: run["final"][figure])
+    row("ECE of the last head, uncalibrated", 3, lambda run: run["calibration"]["before"]["ece"])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("results", nargs="+", type=Path)
+    parser.add_argument("results", nargs="+", type=Path, help="All with the same budget.")
     parser.add_argument("--picture", type=Path)
     options = parser.parse_args()
     runs: dict[str, dict[str, list[dict[str, Any]]]] = defaultdict(lambda: defaultdict(list))
@@ -48,28 +75,7 @@ def main() -> None:
     if options.picture:
         draw(runs, options.picture)
     for strategy, languages in runs.items():
-        print(f"\n| `{strategy}` | {' | '.join(languages)} | mean |\n|---|{'---:|' * (len(languages) + 1)}")
-        every = [run for seeds in languages.values() for run in seeds]
-        unit = "minutes" if every[0]["budget"].endswith("m") else "words"
-        reached = min(run["curve"][-1][unit] for run in every)
-        for figure, digits in (("f1", 1), ("ece", 3)):
-            for amount in (amount for amount in BUDGETS[unit] if amount <= reached):
-                table = np.array(
-                    [[at(run, unit, amount, figure) for run in seeds] for seeds in languages.values()]
-                )
-                cells = " | ".join(f"{value:.{digits}f}" for value in (*table.mean(axis=1), table.mean()))
-                spread = (
-                    f" ± {table.mean(axis=0).std(ddof=1):.{digits}f}" if amount and table.shape[1] > 1 else ""
-                )
-                print(f"| {figure.upper()}, {amount:,} {unit} | {cells}{spread} |")
-        before, after = (
-            np.mean([run["calibration"][when]["ece"] for run in every]) for when in ("before", "after")
-        )
-        gain = min(run["final"]["f1"] - run["curve"][0]["f1"] for run in every)
-        print(
-            f"\nAt the end: ECE {before:.3f} uncalibrated, {after:.3f} calibrated. "
-            f"Least gain of a run: {gain:+.1f}."
-        )
+        report(strategy, languages)
 
 
 if __name__ == "__main__":

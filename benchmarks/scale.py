@@ -68,13 +68,18 @@ def write_pool(seed: xlal.Corpus, words: int, path: Path) -> None:
 
 
 class StandIn:
-    """For `encoder.encode`: arrays of its shapes, looked up by spelling. Capitals make likelier names."""
+    """For `encoder.encode`: arrays of its shapes, looked up by spelling. Capitals make likelier names.
+
+    The first text is also read by the real encoder, so that its memory counts.
+    """
 
     def __init__(self) -> None:
         self.tables: list[np.ndarray] = []
+        self.real = encoder.encode
 
     def __call__(self, network: Network, layout: Layout) -> encoder.Encoding:
         if not self.tables:
+            self.real(network, layout)
             widths = len(network.labels), 3 * network.model.config.hidden_size
             logits, states = (
                 np.random.default_rng(0).standard_normal((KINDS, n), np.float32) for n in widths

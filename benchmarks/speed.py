@@ -13,6 +13,7 @@ from collections.abc import Callable
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
@@ -38,6 +39,12 @@ SLOW_PEERS_TAG, ENCODED, TRAINED = 100, 500, 256  # Sentences.
 EPOCHS, REPEATS = 3, 3
 
 
+class Trained(NamedTuple):
+    seconds: float
+    dev: float
+    test: float
+
+
 def row(work: str, peer: str, theirs: float, ours: float, unit: str, scores: tuple[float, ...] = ()) -> None:
     ratio = ours / theirs if unit == "words/s" else theirs / ours
     figures = [f"{each:,.{0 if each > 50 else 2}f} {unit}" for each in (theirs, ours)]
@@ -58,7 +65,7 @@ class Bench:
     def __init__(self, recipe: str, out: Path) -> None:
         xlal.simulate(recipe, budget="1000w", out=out)
         self.model, self.pool, loaded = delivered(out), shuffled_pool(recipe), xlal.load_recipe(recipe)
-        whole, self.test = loaded.splits()
+        (whole, self.test), (_, self.dev) = loaded.splits(), loaded.splits(dev=True)
         self.folder = xlal.source(text=xlal.Corpus(loaded.raw_text(whole, self.test)))
         self.source, self.warm_up = xlal.load(self.folder), first(self.pool, 32)
         self.stock_rates: dict[str, float] = {}
@@ -77,8 +84,9 @@ class Bench:
             loop.refit()
         return loop
 
-    def f1(self, tagger: Tagger) -> float:
-        return score(self.test.full_tags(), tagger.predict(self.test.sentences).tags).f1
+    def f1(self, tagger: Tagger, gold: xlal.Corpus | None = None) -> float:
+        gold = gold or self.test
+        return score(gold.full_tags(), tagger.predict(gold.sentences).tags).f1
 
     def tagging(self) -> None:
         """The peers run the delivered checkpoint, whose logits are decoded under BIO constraints."""
@@ -109,20 +117,33 @@ class Bench:
         row("Encoding", "ONNX Runtime int8", theirs, ours, "words/s", tuple(map(self.f1, heads)))
 
     def training(self) -> None:
-        """Each fine-tunes the source on the same labelled sentences, for the same epochs."""
+        """Each fine-tunes the source on the same labelled sentences.
+
+        xlal takes as many epochs as the peer, and then the fewest that reach the peer's F1 on the dev set.
+        """
         lesson, tagset = first(self.pool, TRAINED), self.source.tagset
-        network, targets = self.source.network.relabelled(tagset), Targets.masks(allowed_tags(lesson, tagset))
-        words, schedule = EPOCHS * words_in(lesson), Schedule(EPOCHS, 16)
-        ours = words / timed(
-            lambda: train(network, Layout(lesson.sentences), targets, schedule, seed=0, task="")
-        )
-        our_f1 = self.f1(Tagger(network, tagset))
+        text, targets = Layout(lesson.sentences), Targets.masks(allowed_tags(lesson, tagset))
+
+        def ours(epochs: int) -> Trained:
+            network = self.source.network.relabelled(tagset)
+            seconds = timed(lambda: train(network, text, targets, Schedule(epochs, 16), seed=0, task=""))
+            return self.trained(seconds, Tagger(network, tagset))
+
+        own = {epochs: ours(epochs) for epochs in range(1, EPOCHS + 1)}
         for peer, tuned in (("`Trainer`, tuned", True), ("`Trainer`", False)):
             stock = Stock(self.folder, tagset, tuned=tuned)
-            self.stock_rates["training"] = theirs = words / stock.train(lesson, EPOCHS)
-            trained = {key: parameter.data for key, parameter in stock.model.named_parameters()}
-            their_f1 = self.f1(Tagger(network.variant(trained, tagset.tags, network.scheme), tagset))
-            row("Training", peer, theirs, ours, "words/s", (their_f1, our_f1))
+            seconds = stock.train(lesson, EPOCHS)
+            self.stock_rates["training"] = EPOCHS * words_in(lesson) / seconds
+            weights = {key: parameter.data for key, parameter in stock.model.named_parameters()}
+            network = self.source.network.variant(weights, tagset.tags, self.source.network.scheme)
+            theirs = self.trained(seconds, Tagger(network, tagset))
+            fewest = next((epochs for epochs in own if own[epochs].dev >= theirs.dev), EPOCHS)
+            for epochs in sorted({fewest, EPOCHS}):
+                work, scores = f"Training, {epochs} of {EPOCHS} epochs", (theirs.test, own[epochs].test)
+                row(work, peer, theirs.seconds, own[epochs].seconds, "s", scores)
+
+    def trained(self, seconds: float, tagger: Tagger) -> Trained:
+        return Trained(seconds, self.f1(tagger, self.dev), self.f1(tagger))
 
     def round(self) -> None:
         """Refit with calibration, rescore and select 100 questions."""

@@ -13,7 +13,7 @@ import xlal
 from xlal.model import attention, encoder, hardware, int8, kernels
 from xlal.text.layout import Layout, bounds_of
 
-pytestmark = pytest.mark.skipif(not int8.available(), reason="int8 needs an x86 CPU with AVX2")
+pytestmark = pytest.mark.skipif(not hardware.has_int8(), reason="int8 needs an x86 CPU with AVX2")
 
 
 def as_products(rows):

@@ -12,7 +12,6 @@ from typing import TypeVar
 import torch
 
 from xlal.errors import XlalError
-from xlal.model import int8
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -33,6 +32,16 @@ def device() -> torch.device:
     if torch.cuda.is_available():
         return torch.device("cuda")
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+def has_operators(library: str, *names: str) -> bool:
+    """Those of torch's compiler, for x86. They are not public, so a release may drop them."""
+    operators = getattr(torch.ops, library)
+    return bool(torch.cpu.get_capabilities().get("avx2")) and all(hasattr(operators, name) for name in names)
+
+
+def has_int8() -> bool:
+    return has_operators("onednn", "qlinear_prepack", "qlinear_pointwise")
 
 
 def cpu_has_bf16() -> bool:
@@ -56,7 +65,7 @@ def precision(on: torch.device) -> torch.dtype:
 
 def reads_in_int8(on: torch.device) -> bool:
     """Wherever it is quicker, unless a precision is asked for."""
-    return on.type == "cpu" and not os.environ.get("XLAL_PRECISION") and int8.available()
+    return on.type == "cpu" and not os.environ.get("XLAL_PRECISION") and has_int8()
 
 
 def a_core_each(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:

@@ -49,13 +49,6 @@ def finished(products: Products) -> Tensor:
     return values * steps[:, None] + lows[:, None] * sums + bias
 
 
-def available() -> bool:
-    # These are the operators of torch's compiler, and not public: go without if a release drops them.
-    return bool(torch.cpu.get_capabilities().get("avx2")) and all(
-        hasattr(torch.ops.onednn, name) for name in ("qlinear_prepack", "qlinear_pointwise")
-    )
-
-
 @cache
 def _top_weight() -> int:
     """Without VNNI, pairs of products are summed in 16 bits, which hold those of 7-bit weights only."""

@@ -26,12 +26,8 @@ class LaidOutLinear(nn.Linear):
 
 def lay_out(model: nn.Module, device: torch.device, dtype: torch.dtype) -> None:
     """Call it whenever the model's weights have changed."""
-    # These are the operators of torch's compiler, and not public: go without if a release drops them.
-    available = all(
-        hasattr(torch.ops.mkldnn, name) for name in ("_reorder_linear_weight", "_linear_pointwise")
-    )
-    suited = hardware.cpu_has_bf16() if dtype == torch.bfloat16 else torch.cpu.get_capabilities().get("avx2")
-    if device.type == "cpu" and available and suited:
+    available = hardware.has_operators("mkldnn", "_reorder_linear_weight", "_linear_pointwise")
+    if device.type == "cpu" and available and (dtype != torch.bfloat16 or hardware.cpu_has_bf16()):
         for name, module in list(model.named_modules()):
             if type(module) in (nn.Linear, LaidOutLinear):
                 model.set_submodule(name, LaidOutLinear(module))

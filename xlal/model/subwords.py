@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, pairwise
 
 import numpy as np
@@ -94,15 +95,13 @@ def _pieces(words: Sequence[str], tokenizer: PreTrainedTokenizerBase, most: int)
     """Each word's subword ids: never none, and never a control id, whatever the word looks like."""
     if not words:
         return []
-    split = tokenizer([[word] for word in words], is_split_into_words=True, add_special_tokens=False)
+    bare = partial(tokenizer, is_split_into_words=True, add_special_tokens=False, return_attention_mask=False)
     control = set(tokenizer.all_special_ids) - {tokenizer.unk_token_id}
     unknown = tokenizer.unk_token_id or 0
     pieces = []
-    for word, ids in zip(words, split["input_ids"], strict=True):
+    for word, ids in zip(words, bare([[word] for word in words])["input_ids"], strict=True):
         if not control.isdisjoint(ids):
-            ids = tokenizer(list(word[:most]), is_split_into_words=True, add_special_tokens=False)[
-                "input_ids"
-            ]
+            ids = bare(list(word[:most]))["input_ids"]
         pieces.append(ids[:most] or [unknown])
     return pieces
 
