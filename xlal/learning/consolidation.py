@@ -21,7 +21,7 @@ SHARE_OF_DULL_SENTENCES = 1 / 3
 MOST_UNASKED_WORDS = 150_000
 FROZEN, DEPTH_READ = 1 / 3, 2 / 3  # Shares of the layers.
 # No answer is held out from the network to fit these on, so they were chosen on dev sets.
-TEMPERATURE, TEMPERATURE_ALONE = 1.75, 1.5
+TEMPERATURE, TEMPERATURE_ALONE = 1.4, 1.5
 
 
 def consolidate(loop: Loop, *, snapshot: Path | None = None, without: Sequence[int] = ()) -> Tagger:

@@ -13,6 +13,7 @@ from xlal.model.projection import Projection
 from xlal.model.tagger import HeadTagger
 from xlal.text.layout import Floats
 
+OWN_WEIGHT = 0.1  # Of the network's own log-probabilities.
 MOST_WORDS = 50_000
 WORDS_AT_ONCE = 4096
 PENALTY, NEIGHBOUR_PENALTY = 500.0, 1.0  # On the weights of standardised states, and of projected ones.
@@ -26,11 +27,16 @@ def distilled(teacher: HeadTagger, pool: Features, network: Network, rng: np.ran
     layout, words = pool.layout.sample(MOST_WORDS, rng)
     source = pool.source[words]
     source -= nudged(np.zeros_like(source), teacher.names.matches(layout), teacher.tagset)
+    encoding = encoder.encode(network, layout)
     wanted = pool.times(teacher.head.dense)[words] + SOURCE_WEIGHT * source
+    # A head adds its network's log-probabilities as it would a source's. This takes back the excess.
+    wanted -= (SOURCE_WEIGHT - OWN_WEIGHT) * network.log_probabilities(
+        encoding.logits, layout.bounds, teacher.tagset
+    )
     wanted -= wanted.mean(axis=1, keepdims=True)
     usual = wanted.mean(axis=0)
 
-    states = encoder.encode(network, layout).states
+    states = encoding.states
     axes = Projection.fit(states, rng)
     axes = replace(axes, matrix=np.ascontiguousarray(axes.matrix[:, :NEIGHBOUR_AXES]))
     own, beside = _regressed(wanted - usual, states, replace(pool, layout=layout, vectors=axes(states)), axes)
