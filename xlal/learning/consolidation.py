@@ -34,7 +34,7 @@ def consolidate(loop: Loop, *, snapshot: Path | None = None, without: Sequence[i
     network = loop.task.source.network.relabelled(loop.task.tagset)
     depth = round(DEPTH_READ * network.depth) if network.stacked else network.depth
     schedule = replace(
-        Schedule.at_least(1, 8, sentences=max(len(text.sentences), 1)),
+        Schedule.at_least(2, 8, sentences=max(len(text.sentences), 1)),
         frozen=FROZEN,
         exits=(depth,) if depth < network.depth else (),
     )
