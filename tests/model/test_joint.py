@@ -101,7 +101,7 @@ def test_it_reads_only_the_lower_layers_and_only_once(saved, held_out, monkeypat
 
 @pytest.mark.parametrize("names", [False, True])
 def test_a_head_moved_onto_its_own_source_scores_as_it_did(loop, held_out, monkeypatch, tmp_path, names):
-    """With no part for the source's log-probabilities, its scores are linear in what is regressed on."""
+    """Its scores are linear in what is regressed on, and the network's own are added."""
     if names:
         (tmp_path / "names.txt").write_text("\n".join(f"{s.words[0]}\tLOC" for s in held_out.sentences[:30]))
         task = xlal.Task(
@@ -109,17 +109,17 @@ def test_a_head_moved_onto_its_own_source_scores_as_it_did(loop, held_out, monke
         )
         loop = xlal.Loop(task, answers=loop.answers)
     monkeypatch.setattr(distillation, "PENALTY", 1e-3)
-    monkeypatch.setattr(
-        Network, "log_probabilities", lambda _, logits, *rest: np.zeros((len(logits), 9), "f")
-    )
     teacher, source = loop.fit.tagger, loop.task.source.network
     pool = teacher.featuriser.of_projected(
         loop.pool, Projected.of(encoder.encode(source, loop.pool), teacher.featuriser.projection)
     )
     monkeypatch.setattr(Projection, "fit", lambda *_: teacher.featuriser.projection)
     moved = distillation.distilled(teacher, pool, source, np.random.default_rng(0))
-    before, after = (each.predict(held_out.sentences).uncalibrated for each in (teacher, moved))
-    np.testing.assert_allclose(after, before, atol=0.03)
+    text = Layout(held_out.sentences)
+    before = teacher.chain(text)
+    own = source.log_probabilities(encoder.logits(source, text), text.bounds, teacher.tagset)
+    expected = replace(before, scores=before.scores + distillation.OWN_WEIGHT * own)
+    np.testing.assert_allclose(moved.chain(text).marginals(), expected.marginals(), atol=0.03)
 
 
 @pytest.mark.parametrize("kind", ["saved", "saved_by_0_4", "saved_by_0_3"])

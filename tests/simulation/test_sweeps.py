@@ -68,7 +68,7 @@ def test_a_successor_learns_just_the_runs_answers(
     source = xlal.load(xlal.source(xlal.load_recipe("sample/swa").train, base=other))
     task = xlal.Task(source, pool.sentences, pool.types)
     loop = xlal.Loop(task, answers=journal.restore(tmp_path / run["folder"]).answers)
-    expected = score(held_out.tags, loop.fit.tagger.predict(held_out.sentences).tags).f1
+    expected = score(held_out.tags, loop.predict(task.features(held_out.sentences)).tags).f1
     assert run["successors"] == {str(other): pytest.approx(expected)}
     assert "Successor: " in (tmp_path / "report.html").read_text("utf-8")
 
