@@ -45,7 +45,8 @@ class Narrowing:
 
     def of(self, network: Network) -> Network:
         names = {parameter: name for name, parameter in network.model.named_parameters()}
-        weights, top = {}, stack.blocks(network.model)[-len(self.kept) :]
+        weights: dict[str, Tensor] = {}
+        top = stack.blocks(network.model)[-len(self.kept) :]
         for block, *arrays in zip(top, self.kept, self.weights, self.biases, strict=True):
             kept, weight, bias = (torch.tensor(each, device=network.device) for each in arrays)
             weights |= {names[p]: network.weights[names[p]][kept] for p in block.intermediate.parameters()}

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, pairwise
 
 import numpy as np
@@ -95,13 +94,19 @@ def _pieces(words: Sequence[str], tokenizer: PreTrainedTokenizerBase, most: int)
     """Each word's subword ids: never none, and never a control id, whatever the word looks like."""
     if not words:
         return []
-    bare = partial(tokenizer, is_split_into_words=True, add_special_tokens=False, return_attention_mask=False)
+
+    def bare(split: list[list[str]]) -> list[list[int]]:
+        found = tokenizer(
+            split, is_split_into_words=True, add_special_tokens=False, return_attention_mask=False
+        )
+        return found["input_ids"]
+
     control = set(tokenizer.all_special_ids) - {tokenizer.unk_token_id}
     unknown = tokenizer.unk_token_id or 0
     pieces = []
-    for word, ids in zip(words, bare([[word] for word in words])["input_ids"], strict=True):
+    for word, ids in zip(words, bare([[word] for word in words]), strict=True):
         if not control.isdisjoint(ids):
-            ids = bare(list(word[:most]))["input_ids"]
+            (ids,) = bare([list(word[:most])])
         pieces.append(ids[:most] or [unknown])
     return pieces
 
