@@ -74,19 +74,19 @@ class StandIn:
     """
 
     def __init__(self) -> None:
-        self.tables: list[np.ndarray] = []
+        self.tables: dict[int, list[np.ndarray]] = {}
         self.real = encoder.encode
 
     def __call__(self, network: Network, layout: Layout) -> encoder.Encoding:
-        if not self.tables:
+        if (labels := len(network.labels)) not in self.tables:
             self.real(network, layout)
-            widths = len(network.labels), 3 * network.model.config.hidden_size
+            widths = labels, 3 * network.model.config.hidden_size
             logits, states = (
                 np.random.default_rng(0).standard_normal((KINDS, n), np.float32) for n in widths
             )
-            self.tables = [logits, states.astype(np.float16)]
+            self.tables[labels] = [logits, states.astype(np.float16)]
         kinds = np.array([zlib.crc32(word.encode()) % KINDS for word in layout.word_types])[layout.type_of]
-        logits, states = (table[kinds] for table in self.tables)
+        logits, states = (table[kinds] for table in self.tables[labels])
         capital = np.array([word[:1].isupper() for word in layout.word_types])[layout.type_of]
         logits[:, network.labels.index("O")] += np.where(capital, 1, 7)
         return encoder.Encoding(logits, states)
