@@ -13,11 +13,11 @@ from torch import Tensor
 from xlal.model import stack
 from xlal.model.network import Network
 from xlal.model.subwords import batches
+from xlal.model.training import SUBWORDS_AT_ONCE
 from xlal.text.layout import Floats, Ints, Layout
 
 KEPT = 1 / 2  # Of each layer's neurons.
 FEWEST_WORDS, MOST_WORDS = 5000, 10_000  # A shorter text does not show which neurons its language uses.
-SUBWORDS_AT_ONCE = 2048
 PENALTY = 0.05  # On each weight, as a share of a neuron's mean variance.
 
 

@@ -1,7 +1,7 @@
 """Open a saved tagger of any kind."""
 
+from collections import defaultdict
 from contextlib import suppress
-from functools import partial
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,8 @@ from xlal.model.tagger import FORMAT, HEAD, NAMES, NAMES_FORMAT, SETTINGS, HeadT
 from xlal.storage import read_versioned
 from xlal.text.tags import TagSet
 
+Parts = dict[str, dict[str, Any]]
+
 
 def load(model: str | Path) -> Tagger:
     """Open a model that xlal saved, or any token-classification checkpoint by folder or Hub name."""
@@ -32,7 +34,7 @@ def load(model: str | Path) -> Tagger:
         source = folder / settings["source"]
         if not source.is_dir() or (network := Network.load(source)).fingerprint() != settings["fingerprint"]:
             raise XlalError(f"{model} is a head, and needs the source that it was fitted on, at {source}.")
-        return _head(folder, network, settings["types"], temperature, description, names)
+        return _head(_parts(folder), network, settings["types"], temperature, description, names)
     network = Network.load(model)
     tagset = (
         TagSet.of(settings["types"]) if "types" in settings else labels.own_tags(network.labels, str(model))
@@ -40,11 +42,11 @@ def load(model: str | Path) -> Tagger:
     # A checkpoint that was trained further in its folder has outgrown its head.
     if not (joint := settings.get("joint")) or joint["fingerprint"] != network.fingerprint():
         return Tagger(network, tagset, temperature, description, hints=Names() if joint else names)
-    narrowing = None
+    parts, narrowing = _parts(folder), None
     if "depth" in joint:
         # The checkpoint's types may since have been renamed. The head knows them as they were.
         read = network.shortened(joint["depth"], TagSet(tuple(joint["types"])).tags)
-        if arrays := _part(folder, "narrowing"):
+        if arrays := parts.get("narrowing"):
             read = (narrowing := Narrowing(**arrays)).of(read)
     else:
         weights = checkpoint.load_tensors(folder / SOURCE_WEIGHTS)
@@ -54,7 +56,7 @@ def load(model: str | Path) -> Tagger:
         tagset,
         joint["temperature"],
         description,
-        partner=_head(folder, read, joint["types"], joint["head_temperature"], description, names),
+        partner=_head(parts, read, joint["types"], joint["head_temperature"], description, names),
         narrowing=narrowing,
         temperature_alone=temperature,
         weight=joint["weight"],
@@ -85,18 +87,21 @@ def _names(folder: Path, digest: str) -> Names:
 
 
 def _head(
-    folder: Path, network: Network, types: list[str], temperature: float, description: str, names: Names
+    parts: Parts, network: Network, types: list[str], temperature: float, description: str, names: Names
 ) -> HeadTagger:
-    part = partial(_part, folder)
     tagset = TagSet(tuple(types))
     featuriser = Featuriser(
-        network, tagset, Projection(**part("projection")), CaseHabits(**part("habits")), names
+        network, tagset, Projection(**parts["projection"]), CaseHabits(**parts["habits"]), names
     )
     return HeadTagger(
-        network, tagset, temperature, description, featuriser=featuriser, head=Head(**part("head"))
+        network, tagset, temperature, description, featuriser=featuriser, head=Head(**parts["head"])
     )
 
 
-def _part(folder: Path, name: str) -> dict[str, Any]:
-    arrays = checkpoint.load_tensors(folder / HEAD)
-    return {key.split(".")[1]: array.numpy() for key, array in arrays.items() if key.startswith(f"{name}.")}
+def _parts(folder: Path) -> Parts:
+    """The arrays of a head's file, by the part that they belong to."""
+    parts: Parts = defaultdict(dict)
+    for key, array in checkpoint.load_tensors(folder / HEAD).items():
+        part, _, name = key.partition(".")
+        parts[part][name] = array.numpy()
+    return parts
