@@ -13,8 +13,10 @@ import xlal
 from xlal.cli import main
 from xlal.progress import log
 
-if "PYTEST_XDIST_WORKER" in os.environ:  # Each has one core.
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+def pytest_configure(config):
+    if config.getoption("numprocesses", None):  # Each worker has one core. Libraries read this as they load.
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session", autouse=True)

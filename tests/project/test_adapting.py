@@ -7,34 +7,29 @@ from xlal.project import adapting
 from xlal.project.background import Background
 from xlal.project.pupil import Pupil
 from xlal.project.status import as_rows
+from xlal.storage import locked
 
 
-def wait_for(condition):
+def plan_after(old, session, background):
     deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
+    while not (session.state()["question"] and session.queue.plan.proposals != old):
+        assert background.status["error"] is None
+        assert time.monotonic() < deadline, (background.status, xlal.status(session.project.folder)["source"])
         time.sleep(0.1)
+    return session.queue.plan.proposals
 
 
-def test_a_session_asks_at_once_and_then_swaps_in_its_own_source(
-    session, folder, tmp_path, open_session, replan
-):
+def test_a_session_asks_at_once_and_then_swaps_in_its_own_source(session, folder, replan):
     shutil.rmtree(session.project.cache)
-    twin = open_session(shutil.copytree(folder, tmp_path / "twin"))
-    shared = replan(twin).proposals
-    adapting.adapt(twin.project)
-    own = replan(twin).proposals
-    assert own != shared
     assert xlal.status(folder)["source"] == {"state": "waiting", "problem": None}
     with Background(folder) as background:
-        for proposals in (shared, own):
-            wait_for(
-                lambda wanted=proposals: (
-                    session.state()["question"] and session.queue.plan.proposals == wanted
-                )
-            )
-        assert background.status["error"] is None
+        with locked(session.project.adapted.with_suffix(".lock")):  # Adapting waits for it.
+            first = plan_after(None, session, background)
+            assert first == replan(session).proposals
+            assert xlal.status(folder)["source"]["state"] == "waiting"
+        second = plan_after(first, session, background)
     assert xlal.status(folder)["source"]["state"] == "adapted"
+    assert second == replan(session).proposals
 
 
 def test_held_out_text_is_not_learnt(session, monkeypatch):
