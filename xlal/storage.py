@@ -13,12 +13,10 @@ from typing import Any
 
 import platformdirs
 
-from xlal.errors import XlalError
+from xlal.errors import XlalError, refusal
 from xlal.progress import log
 
 _DRAFT = re.compile(r"\.(.+)\.[0-9a-f]{8}\.part")
-# How safetensors and tokenizers, and shutil.copytree, quote the system's error in their own.
-_QUOTED = re.compile(r"\(os error (?P<rust>\d+)\)|\[Errno (?P<python>\d+)\]")
 
 
 def cache_folder() -> Path:
@@ -104,13 +102,11 @@ def _refusals(path: Path, draft: Path) -> Iterator[None]:
     except XlalError:
         raise
     except Exception as error:
-        if isinstance(error, OSError) and error.errno:
-            if error.filename is None or draft.name in f"{error.filename} {error.filename2}":
-                error.filename, error.filename2 = str(path), None
-        elif code := _QUOTED.search(str(error)):
-            number = int(code["rust"] or code["python"])
-            raise OSError(number, os.strerror(number), str(path), number if code["rust"] else None) from error
-        raise
+        if not (cause := refusal(error)):
+            raise
+        if cause.filename is None or draft.name in f"{cause.filename} {cause.filename2}":
+            cause.filename, cause.filename2 = str(path), None
+        raise cause from None
 
 
 def check_unused(folder: Path) -> None:

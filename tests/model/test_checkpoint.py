@@ -1,3 +1,4 @@
+import errno
 import json
 import shutil
 
@@ -42,3 +43,16 @@ def test_a_missing_model_is_told_from_a_missing_network(tmp_path, monkeypatch):
     for name, said in [(tmp_path, "holds none"), (tmp_path / "no", "no such"), ("no/model", "connection")]:
         with pytest.raises(xlal.XlalError, match=said):
             xlal.load(name)
+
+
+@pytest.mark.parametrize(
+    "error", [OSError(errno.ENOSPC, "No space left on device"), RuntimeError(f"(os error {errno.ENOSPC})")]
+)
+def test_a_download_onto_a_full_disk_says_so(monkeypatch, error):
+    def download(*arguments, **options):
+        raise error
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("transformers.utils.hub.hf_hub_download", download)
+    with pytest.raises(xlal.XlalError, match=r"no room to download.*HF_HOME"):
+        xlal.load("some/model")

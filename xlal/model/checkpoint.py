@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub import try_to_load_from_cache
+from huggingface_hub import constants, try_to_load_from_cache
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor
@@ -20,7 +20,7 @@ from transformers import (
 )
 from transformers.utils import logging as transformers_logging
 
-from xlal.errors import XlalError
+from xlal.errors import NO_ROOM, XlalError, refusal
 from xlal.model.tokenizer import load_tokenizer
 from xlal.storage import remedy
 
@@ -95,14 +95,19 @@ def _opening(name: str | Path) -> Iterator[None]:
         raise
     except Exception as error:  # Damaged files give every kind, and from tokenizers the bare one.
         cause = str(error).strip().partition("\n")[0]
-        raise XlalError(f"Cannot open the model {name}. {_advice(name)}\nCause: {cause}") from error
+        raise XlalError(f"Cannot open the model {name}. {_advice(name, error)}\nCause: {cause}") from error
 
 
-def _advice(name: str | Path) -> str:
+def _advice(name: str | Path, error: Exception) -> str:
     if (folder := Path(name)).is_dir():
         return (
             "It needs config.json, safetensors weights and a tokenizer, and one is missing or damaged. "
             + remedy(folder)
+        )
+    if any(cause and cause.errno in NO_ROOM for cause in map(refusal, (error, error.__context__))):
+        return (
+            f"There is no room to download it in {constants.HF_HUB_CACHE}. "
+            "Make room, or set HF_HOME to a folder on another disk."
         )
     if isinstance(config := try_to_load_from_cache(str(name), "config.json"), str):
         return (
