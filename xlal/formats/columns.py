@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
+from sys import intern
 from typing import NamedTuple
 
 from xlal.formats import schemes
@@ -75,15 +76,22 @@ def _may_be_heading(tag: str, cells: Sequence[str]) -> bool:
 
 
 def take_sample(rows: Iterator[Row], reading: Reading) -> list[Row]:
-    """The rows that show which column is which: all of them or, in a stream, the first."""
-    if not reading.streamed:
-        return list(rows)
-    sample, size = [], 0
+    """The first rows, which show which column is which. Rows take several times the memory of their words.
+
+    Unless the source is streamed, all are taken if a column is still unused, as it may yet hold the tags.
+    """
+    sample, room = [], SAMPLE_CHARACTERS * (1 if reading.streamed else 10)
     for row in rows:
         sample.append(row)
-        if (size := size + 1 + len(row.cells) + sum(map(len, row.cells))) > SAMPLE_CHARACTERS:
+        if (room := room - 1 - len(row.cells) - sum(map(len, row.cells))) < 0:
+            if not reading.streamed and len(_used(sample)) < max(len(each.cells) for each in sample):
+                sample += rows
             break
     return sample
+
+
+def _used(rows: Iterable[Row]) -> set[int]:
+    return {column for row in rows for column, cell in enumerate(row.cells) if cell not in _BLANK}
 
 
 def after_sample(sample: list[Row], rows: Iterator[Row], layout: Layout, reading: Reading) -> Iterator[Row]:
@@ -92,7 +100,7 @@ def after_sample(sample: list[Row], rows: Iterator[Row], layout: Layout, reading
     used = None
     for row in rows:
         for column in range(layout.word + 1, len(row.cells[: layout.tag])):
-            used = used or {at for each in sample for at, it in enumerate(each.cells) if it not in _BLANK}
+            used = used or _used(sample)
             is_new = column not in used and row.cells[column] not in _BLANK
             if is_new and not reading.column and schemes.is_plainly_tag(row.cells[column]):
                 reading.fail(
@@ -139,8 +147,8 @@ def sentences(rows: Iterable[Row], layout: Layout, reading: Reading) -> Found:
             if not tag and layout.tag is not None:
                 hint = " If this is a title, put # and a space before it." * (line == first_line)
                 reading.fail(line, f"{shown(word)} has no tag. Add one, or write _ for unknown.{hint}")
-            words.append(unescape(word) if word.startswith(_ESCAPE) else word)
-            tags.append(tag.strip())
+            words.append(intern(unescape(word) if word.startswith(_ESCAPE) else word))
+            tags.append(intern(tag.strip()))
             lines.append(line)
             if len(words) > MAX_SENTENCE_WORDS:
                 check_length(ended()[0])
