@@ -182,3 +182,12 @@ def test_an_unused_column_before_the_tags_streams(tmp_path, shrink):
     (path := tmp_path / "wide.conll").write_text("Amina _ _ B-PER\nyuko _ _ O\n\n" * 300)
     shrink()
     assert Corpus.joined(Stream.read(path).parts).tags == [("B-PER", "O")] * 300
+
+
+@pytest.mark.parametrize("early", ["O", "B-LOC"])
+@pytest.mark.parametrize("name", ["a.conll", "a.tsv"])
+def test_a_table_longer_than_its_sample_is_read_whole_however_late_its_tags_start(load, shrink, name, early):
+    text = f"Dodoma\t{early}\t_\n\n" + "Leo\tO\t_\njioni\tO\t_\n\n" * 1000 + "Juma\tB-PER\t_\n"
+    shrink()
+    for typed in (text, text.replace("\t_", "")):
+        assert load(name, typed).tags == [(early,), *[("O", "O")] * 1000, ("B-PER",)]
