@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import chain, islice
-from sys import intern
 from typing import NamedTuple
 
 from xlal.formats import schemes
@@ -22,6 +22,7 @@ _WHOLE = re.compile(r"(\d{1,18})(?:[.,]0+)?")
 _BLANK = frozenset({"", OUTSIDE, "o", *schemes.UNKNOWN_MARKS})
 ROWS_ABOVE_HEADER = 30
 SAMPLE_CHARACTERS = 500_000
+SPELLINGS_SHARED = 50_000  # Repeats of a recent word or tag take no more memory.
 
 
 class Row(NamedTuple):
@@ -117,6 +118,7 @@ def sentences(rows: Iterable[Row], layout: Layout, reading: Reading) -> Found:
     tags: list[str] = []
     lines: list[int] = []
     document = first_line = 0
+    shared = lru_cache(SPELLINGS_SHARED)(str)  # `sys.intern` never lets go of a string in Python 3.12.
 
     def ended() -> tuple[Sentence, tuple[str, ...] | None]:
         sentence = Sentence(tuple(words), Origin(reading.file, tuple(lines), document=document))
@@ -147,8 +149,8 @@ def sentences(rows: Iterable[Row], layout: Layout, reading: Reading) -> Found:
             if not tag and layout.tag is not None:
                 hint = " If this is a title, put # and a space before it." * (line == first_line)
                 reading.fail(line, f"{shown(word)} has no tag. Add one, or write _ for unknown.{hint}")
-            words.append(intern(unescape(word) if word.startswith(_ESCAPE) else word))
-            tags.append(intern(tag.strip()))
+            words.append(shared(unescape(word) if word.startswith(_ESCAPE) else word))
+            tags.append(shared(tag.strip()))
             lines.append(line)
             if len(words) > MAX_SENTENCE_WORDS:
                 check_length(ended()[0])
